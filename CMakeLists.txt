@@ -28,14 +28,17 @@ include(cmake/Rocrand.cmake)
 include(cmake/Layers.cmake)
 
 # Data flows one way: source -> accumulators -> checks -> Report -> renderer.
+randassay_add_layer(support LIBRARIES fmt::fmt TBB::tbb)
 randassay_add_layer(device)
-randassay_add_layer(stats USES device LIBRARIES Boost::boost Eigen3::Eigen fmt::fmt hwy::hwy
-                    hwy::hwy_contrib TBB::tbb)
-randassay_add_layer(generators USES device LIBRARIES fmt::fmt hwy::hwy ${CMAKE_DL_LIBS})
-randassay_add_layer(audit USES stats generators LIBRARIES Boost::boost fmt::fmt hwy::hwy
-                    hwy::hwy_contrib TBB::tbb)
 randassay_add_layer(report LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
-randassay_add_layer(testkit USES audit report LIBRARIES fmt::fmt GTest::gmock TBB::tbb)
+randassay_add_layer(stats USES support device report LIBRARIES Boost::boost Eigen3::Eigen fmt::fmt
+                    hwy::hwy hwy::hwy_contrib TBB::tbb)
+randassay_add_layer(sources USES support device LIBRARIES fmt::fmt hwy::hwy)
+randassay_add_layer(generators USES sources stats LIBRARIES fmt::fmt hwy::hwy ${CMAKE_DL_LIBS})
+randassay_add_layer(runs USES sources report LIBRARIES Boost::boost fmt::fmt)
+randassay_add_layer(commands USES stats generators runs LIBRARIES Boost::boost fmt::fmt hwy::hwy
+                    hwy::hwy_contrib TBB::tbb)
+randassay_add_layer(testkit USES commands LIBRARIES fmt::fmt GTest::gmock TBB::tbb)
 target_link_libraries(randassay_device PRIVATE randassay_runtime)
 find_library(RANDASSAY_LIBCURAND curand PATHS ${CUDAToolkit_LIBRARY_DIR} ENV CUDA_PATH /usr/local/cuda
              PATH_SUFFIXES lib64 lib)
@@ -44,7 +47,7 @@ set_property(SOURCE generators/libraries/library.cpp PROPERTY COMPILE_DEFINITION
 
 add_library(randassay_library INTERFACE)
 add_library(randassay::randassay ALIAS randassay_library)
-target_link_libraries(randassay_library INTERFACE randassay_audit randassay_report
+target_link_libraries(randassay_library INTERFACE randassay_commands
                       randassay_backend randassay_runtime)
 
 add_library(randassay_gtest INTERFACE)
@@ -53,7 +56,7 @@ target_link_libraries(randassay_gtest INTERFACE randassay_testkit randassay_libr
 
 add_executable(randassay)
 randassay_add_folder(randassay cli)
-target_link_libraries(randassay PRIVATE randassay_audit randassay_report CLI11::CLI11 fmt::fmt)
+target_link_libraries(randassay PRIVATE randassay_commands CLI11::CLI11 fmt::fmt)
 set_property(SOURCE cli/main.cpp PROPERTY COMPILE_DEFINITIONS
              RANDASSAY_VERSION="${PROJECT_VERSION}")
 

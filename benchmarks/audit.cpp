@@ -6,9 +6,11 @@
 #include <string_view>
 
 #include <randassay/audit.hpp>
+#include <randassay/auditor.hpp>
 
-#include "audit/sketching.hpp"
 #include "benchmarks/timing.hpp"
+#include "commands/audit/draws.hpp"
+#include "generators/catalog.hpp"
 #include "stats/checks/plan.hpp"
 #include "stats/sketch/cpu_sketch.hpp"
 
@@ -27,7 +29,7 @@ void require_pass(const Report& report) {
 void time_cpu(const std::string& path) {
   SourceSpec spec(path);
   spec.type = Type::f32;
-  const auto source = generators::open_source({spec, {}});
+  const auto source = open_source({spec, {}});
   std::vector<float> values(*source->info().size);
   source->read(0, values.size(), values.data());
   for (const unsigned threads : {1, 2}) {
@@ -35,32 +37,41 @@ void time_cpu(const std::string& path) {
     options.threads = threads;
     print_median(fmt::format("threads_{}", threads), 9,
                  [&] { require_pass(audit(values, Normal(), options)); });
+    print_median(fmt::format("batches_{}", threads), 9, [&] {
+      constexpr std::size_t kBatch = 4096;
+      Auditor auditor(Normal(), options);
+      for (std::size_t first = 0; first < values.size(); first += kBatch)
+        auditor.update(View(values).subview(first, kBatch));
+      require_pass(auditor.report());
+    });
   }
   print_median("small", 99, [&] { require_pass(audit(View(values).subview(0, 1000), Normal())); });
 
   // What two ranks exchange, at its largest: a sketch with all of a run's anchors.
-  stats::Plan plan = stats::make_plan(stats::Cells(Normal(), Type::f32), {}, true);
-  plan.n = values.size();
-  stats::Sketch sketch(plan, 1);
-  stats::sketch_on_cpu(sketch, 0, 0, View(values).subview(0, values.size() / 2));
-  const std::string half = sketch.save();
-  print_median("merge", 9, [&] { stats::merge_saved(plan, half, half); });
+  commands::DrawAccumulator counts({Normal(), Type::f32, {}, false, values.size()});
+  counts.add(0, 0, View(values).subview(0, values.size() / 2));
+  const std::string half = counts.save();
+  print_median("merge", 9, [&] {
+    counts.clear();
+    counts.merge(half, 0);
+    counts.merge(half, 0);
+    counts.save();
+  });
 }
 
 void time_gpu() {
   SourceSpec spec("rocrand:philox4x32_10");
   Buffer<float> values(std::size_t{1} << 32, Memory::device);
-  generators::open_source({spec, Normal(), Device::gpu})
-      ->read_device(0, values.size(), values.data());
+  open_source({spec, Normal(), Device::gpu})->read_device(0, values.size(), values.data());
   Buffer<float> copy(values.size(), Memory::device);
   print_median("copy", 9, [&] {
     device::copy(copy.data(), values.data(), values.bytes());
     device::synchronize();
   });
-  const stats::Cells cells(Normal(), Type::f32);
-  const stats::Plan plan = stats::make_plan(cells, {}, true);
+  commands::DrawAccumulator counts({Normal(), Type::f32, {}, true, values.size()});
   print_median("pass", 9, [&] {
-    auditing::sketch_source(*generators::open_view(values), plan, {}, {values});
+    counts.add(0, 0, values);
+    counts.clear();
   });
   print_median("resident", 9, [&] { require_pass(audit(values, Normal())); });
   spec.n = std::uint64_t{1} << 38;

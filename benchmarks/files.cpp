@@ -1,6 +1,6 @@
 // Times the readers: bench_files FILE [COLUMN [TYPE]] prints the values in the file and the least
 // CPU seconds that reading them took. files.py sets that beside numpy.loadtxt.
-#include "generators/files/files.hpp"
+#include "sources/files/files.hpp"
 
 #include <fmt/format.h>
 
@@ -19,7 +19,7 @@ int main(int argc, char** argv) try {
   double least = 1e300;
   for (int run = 0; run < 5; ++run) {
     const std::clock_t start = std::clock();
-    const auto source = generators::open_file(spec);
+    const auto source = files::open_file(spec);
     count = 0;
     while (const std::size_t got = source->read(count, scratch.size(), scratch.data()).size()) {
       count += got;

@@ -11,7 +11,7 @@
 #include <randassay/randassay.hpp>
 
 #include "benchmarks/timing.hpp"
-#include "generators/source.hpp"
+#include "sources/source.hpp"
 
 namespace {
 
@@ -112,7 +112,7 @@ std::vector<std::uint64_t> make_values(const Path& path, const std::optional<Dis
   spec.n = pooled ? 1 << 16 : count;
   if (law) spec.type = path.type;
   std::vector<std::uint64_t> memory(count);
-  generators::open_source({spec, law, Device::cpu})->read(0, *spec.n, memory.data());
+  open_source({spec, law, Device::cpu})->read(0, *spec.n, memory.data());
   std::mt19937 engine;
   auto* floats = reinterpret_cast<float*>(memory.data());
   for (std::size_t i = *spec.n; i < count; ++i) floats[i] = floats[engine() % *spec.n];

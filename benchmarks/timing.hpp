@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "audit/run.hpp"
+#include "runs/run.hpp"
 
 namespace randassay::benchmarks {
 
@@ -14,8 +14,8 @@ namespace randassay::benchmarks {
 inline double median_seconds(const std::function<void()>& work, std::size_t runs = 3) {
   work();
   std::vector<double> seconds;
-  for (const auditing::Stopwatch all; seconds.size() < runs || all.seconds() < 0.1;) {
-    const auditing::Stopwatch one;
+  for (const Stopwatch all; seconds.size() < runs || all.seconds() < 0.1;) {
+    const Stopwatch one;
     work();
     seconds.push_back(one.seconds());
   }

@@ -56,7 +56,7 @@ auto convert(const Arguments& arguments, const Option& option, Parser parser,
   const auto text = arguments.text(option);
   if (!text) return std::nullopt;
   if (const auto value = parser(*text)) return value;
-  throw Error(fmt::format("{} is '{}'; it must be {}", option.name, *text, wanted));
+  throw ArgumentError(fmt::format("{} is '{}'; it must be {}", option.name, *text, wanted));
 }
 
 }  // namespace
@@ -85,8 +85,8 @@ std::optional<std::size_t> Arguments::choice(const Option& option,
   if (!word) return std::nullopt;
   const auto found = std::ranges::find(choices, *word);
   if (found != choices.end()) return found - choices.begin();
-  throw Error(fmt::format("{} is '{}'{}; it must be one of {}", option.name, *word,
-                          detail::did_you_mean(*word, choices), fmt::join(choices, ", ")));
+  throw ArgumentError(fmt::format("{} is '{}'{}; it must be one of {}", option.name, *word,
+                                  detail::did_you_mean(*word, choices), fmt::join(choices, ", ")));
 }
 
 }  // namespace randassay::cli

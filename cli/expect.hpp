@@ -4,10 +4,10 @@
 #include <optional>
 #include <string>
 
-#include "audit/survey/expectations.hpp"
 #include "cli/command.hpp"
 #include "cli/output_file.hpp"
 #include "cli/ranks.hpp"
+#include "commands/survey/expectations.hpp"
 
 namespace randassay::cli {
 
@@ -20,23 +20,23 @@ class ExpectFiles {
  public:
   // Reads the one, and checks that the other can be written.
   explicit ExpectFiles(const Arguments& arguments) {
-    if (arguments.text(kWriteExpect) == "-") throw Error("--write-expect needs a file");
-    if (const auto path = arguments.text(kExpect)) known_ = auditing::Expectations(*path);
+    if (arguments.text(kWriteExpect) == "-") throw ArgumentError("--write-expect needs a file");
+    if (const auto path = arguments.text(kExpect)) known_ = commands::Expectations(*path);
     if (const auto path = arguments.text(kWriteExpect); path && is_first_rank())
       file_.emplace(*path, arguments);
   }
 
-  const auditing::Expectations& known() const { return known_; }
+  const commands::Expectations& known() const { return known_; }
 
   // An interrupted run has not seen every failure, and must not replace a file that has.
-  void write(const auditing::Expectations& seen, const Report& report) {
+  void write(const commands::Expectations& seen, const Report& report) {
     if (!file_ || report.interrupted) return;
     file_->write(seen.text());
     file_->commit();
   }
 
  private:
-  auditing::Expectations known_;
+  commands::Expectations known_;
   std::optional<OutputFile> file_;
 };
 

@@ -38,7 +38,7 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments) {
     const std::string help(option.help);
     const auto keep = [&arguments, name](const CLI::results_t& values) {
       if (name.starts_with('-') && values.back().starts_with("--"))
-        throw Error(name + " needs a value, and got " + values.back());
+        throw ArgumentError(name + " needs a value, and got " + values.back());
       arguments.given[name] = values.back();
       return true;
     };
@@ -75,11 +75,12 @@ void refuse_unknown_names(const CLI::App& app, const std::vector<std::string>& w
   const std::string word = unknown.front().substr(0, unknown.front().find('='));
   const bool is_option = word.size() > 1 && word.starts_with('-');
   const bool is_command = !is_option && chosen.empty() && word == words.front();
-  throw Error((is_option    ? "unknown option '"
-               : is_command ? "unknown command '"
-                            : "unexpected argument '") +
-              word + "'" + (is_option || is_command ? detail::did_you_mean(word, names) : "") +
-              "; see `randassay " + help + "--help`");
+  throw ArgumentError((is_option    ? "unknown option '"
+                       : is_command ? "unknown command '"
+                                    : "unexpected argument '") +
+                      word + "'" +
+                      (is_option || is_command ? detail::did_you_mean(word, names) : "") +
+                      "; see `randassay " + help + "--help`");
 }
 
 // The commands that take a checkpoint are those whose counts merge, and so can share a run.
@@ -112,7 +113,7 @@ int run(int argc, char** argv) {
   for (const Command& command : commands()) {
     if (app.got_subcommand(std::string(command.name))) return command.run(arguments);
   }
-  throw Error("name a command; `randassay --help` lists them");
+  throw ArgumentError("name a command; `randassay --help` lists them");
 }
 
 int complain(std::string message) {

@@ -20,7 +20,6 @@
 #include <randassay/detail/wording.hpp>
 #include <randassay/error.hpp>
 
-#include "audit/run.hpp"
 #include "cli/expect.hpp"
 #include "cli/output_file.hpp"
 #include "cli/ranks.hpp"
@@ -82,11 +81,8 @@ std::string repeat_command(const Arguments& arguments, const Report& report) {
       command += " " + shell_quoted(word);
     }
   }
-  for (const Fact& fact : report.facts) {
-    if (fact.name == "seed" && !arguments.given.contains("--seed")) {
-      return command + " --seed " + fact.value;
-    }
-  }
+  if (report.seed && !arguments.given.contains("--seed"))
+    command += fmt::format(" --seed {}", *report.seed);
   return command;
 }
 
@@ -134,15 +130,12 @@ int deliver(const Arguments& arguments, const std::function<Report()>& make_repo
     if (!path) continue;
     if (*path == "-") printed = &kFormats[i];
     if (!taken.insert(*path == "-" ? "-" : files[i].emplace(*path, arguments).path()).second) {
-      throw Error(fmt::format("two reports cannot both go to {}", *path));
+      throw ArgumentError(fmt::format("two reports cannot both go to {}", *path));
     }
   }
 
   catch_interrupts();
   Report report = make_report();
-  Options watched;
-  watched.stop = interruption();
-  auditing::note_interruption(report, watched);
   clear_progress();
   if (report.repeat.empty()) report.repeat = repeat_command(arguments, report);
   report.version = version();
@@ -185,7 +178,8 @@ void clear_progress() {
 void print(std::string_view bytes) {
   if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() ||
       std::fflush(stdout) != 0) {
-    throw Error("cannot write to standard output: " + std::generic_category().message(errno));
+    throw ArgumentError("cannot write to standard output: " +
+                        std::generic_category().message(errno));
   }
 }
 

@@ -36,8 +36,9 @@ bool is_input(const std::string& path, const Arguments& arguments) {
 
 }  // namespace
 
-OutputFile::OutputFile(const std::string& path, const Arguments& arguments) : WholeFile(path) {
-  if (is_input(path, arguments)) throw Error(path + " is an input, and will not be overwritten");
+OutputFile::OutputFile(const std::string& path, const Arguments& arguments) : AtomicFile(path) {
+  if (is_input(path, arguments))
+    throw ArgumentError(path + " is an input, and will not be overwritten");
 }
 
 }  // namespace randassay::cli

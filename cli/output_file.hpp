@@ -3,12 +3,12 @@
 
 #include <string>
 
-#include "audit/whole_file.hpp"
 #include "cli/command.hpp"
+#include "support/atomic_file.hpp"
 
 namespace randassay::cli {
 
-class OutputFile : public auditing::WholeFile {
+class OutputFile : public AtomicFile {
  public:
   // Throws at once if the path cannot be written, or is one of the command's inputs.
   OutputFile(const std::string& path, const Arguments& arguments);

@@ -21,12 +21,12 @@ Options read_options(const Arguments& arguments) {
     options.device = static_cast<Device>(*i);
   }
   if (const auto threads = arguments.whole(kThreads)) {
-    if (*threads == 0) throw Error("--threads is 0; it must be 1 or more");
+    if (*threads == 0) throw ArgumentError("--threads is 0; it must be 1 or more");
     options.threads = static_cast<unsigned>(std::min<std::uint64_t>(*threads, 1 << 16));
   }
   options.checkpoint = arguments.text(kCheckpoint).value_or("");
   if (arguments.has(kCheckpoint) && options.checkpoint.empty())
-    throw Error("--checkpoint is empty");
+    throw ArgumentError("--checkpoint is empty");
   options.team = team();
   if (options.device != Device::cpu && local_rank() > 0) device::select(local_rank());
   if (is_first_rank()) options.progress = terminal_progress();
@@ -38,7 +38,7 @@ SourceSpec read_source(const Arguments& arguments, const Option& name) {
   SourceSpec spec(arguments.text(name).value_or(""));
   if (const auto type = arguments.text(kType)) spec.type = parse_type(*type);
   spec.n = arguments.whole(kCount);
-  if (spec.n == 0U) throw Error("-n is 0; it must be 1 or more");
+  if (spec.n == 0U) throw ArgumentError("-n is 0; it must be 1 or more");
   spec.column = arguments.text(kColumn).value_or("");
   if (const auto i = arguments.choice(kDecimal, {"point", "comma"})) spec.decimal = ".,"[*i];
   spec.seed = arguments.whole(kSeed).value_or(spec.seed);
@@ -47,7 +47,7 @@ SourceSpec read_source(const Arguments& arguments, const Option& name) {
   spec.ordering = arguments.text(kOrdering).value_or("");
   const std::uint64_t dimensions = arguments.whole(kDimensions).value_or(1);
   if (dimensions == 0 || dimensions > kMostDimensions) {
-    throw Error("--dimensions must lie between 1 and " + std::to_string(kMostDimensions));
+    throw ArgumentError("--dimensions must lie between 1 and " + std::to_string(kMostDimensions));
   }
   spec.dimensions = static_cast<unsigned>(dimensions);
   return spec;

@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/randassay)
-set(layers device stats generators audit report testkit)
+set(layers support device report stats sources generators runs commands testkit)
 
 set_property(TARGET randassay_library PROPERTY EXPORT_NAME randassay)
 foreach(part IN LISTS layers ITEMS headers backend runtime gtest)

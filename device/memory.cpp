@@ -43,7 +43,7 @@ void prefer_huge_pages(void* pointer, std::size_t bytes) {
 
 void require() {
   const std::string reason = why_unavailable();
-  if (!reason.empty()) throw Error("cannot use a GPU: " + reason);
+  if (!reason.empty()) throw DeviceError("cannot use a GPU: " + reason);
 }
 
 Memory default_memory() {
@@ -55,8 +55,8 @@ void* allocate(std::size_t bytes, Memory memory) {
   if (memory != Memory::host) require();
   void* pointer = memory == Memory::host ? allocate_on_host(bytes) : try_allocate(bytes, memory);
   if (pointer == nullptr) {
-    throw Error("cannot allocate " + std::to_string(bytes) + " bytes: the " +
-                (is_on_device(memory) ? "GPU" : "host") + " has less free");
+    throw DeviceError("cannot allocate " + std::to_string(bytes) + " bytes: the " +
+                      (is_on_device(memory) ? "GPU" : "host") + " has less free");
   }
   return pointer;
 }

@@ -16,6 +16,12 @@ void release_to_runtime(void* /*pointer*/, Memory /*memory*/) noexcept {}
 void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) { require(); }
 void set(void* /*to*/, unsigned char /*byte*/, std::size_t /*bytes*/) { require(); }
 void synchronize() { require(); }
+void wait_for(void* /*stream*/) { require(); }
+
+int current() {
+  require();
+  return 0;
+}
 
 Properties properties() {
   require();
@@ -75,14 +81,18 @@ void select(unsigned index) {
     check(hipSetDevice(static_cast<int>(index % count)), "be chosen");
 }
 
+int current() {
+  int index = 0;
+  check(hipGetDevice(&index), "name itself");
+  return index;
+}
+
 Properties properties() {
   require();
   // Asking takes milliseconds, and the answer never changes.
   thread_local int known_index = -1;
   thread_local Properties known;
-  int index = 0;
-  check(hipGetDevice(&index), "name itself");
-  if (index != known_index) {
+  if (const int index = current(); index != known_index) {
     hipDeviceProp_t card{};
     check(hipGetDeviceProperties(&card, index), "describe itself");
     known = {card.name, card.multiProcessorCount, card.warpSize, most_shared_bytes(card)};
@@ -121,6 +131,10 @@ void set(void* to, unsigned char byte, std::size_t bytes) {
 }
 
 void synchronize() { check(hipDeviceSynchronize(), "run a kernel"); }
+
+void wait_for(void* stream) {
+  check(hipStreamSynchronize(static_cast<hipStream_t>(stream)), "finish a stream's work");
+}
 
 #endif
 

@@ -8,8 +8,8 @@
 
 #include <randassay/detail/nearest.hpp>
 
-#include "generators/files/files.hpp"
 #include "generators/offers.hpp"
+#include "sources/files/files.hpp"
 
 namespace randassay::generators {
 namespace {
@@ -39,13 +39,13 @@ std::vector<Generator> join_tables() {
 std::unique_ptr<Source> open_generator(const Generator& generator, const Request& request) {
   const SourceSpec& spec = request.spec;
   if (const std::string why = generator.why_unavailable(request.device); !why.empty()) {
-    throw Error(fmt::format("{} cannot run here: {}", spec.name, why));
+    throw ArgumentError(fmt::format("{} cannot run here: {}", spec.name, why));
   }
   if (!spec.ordering.empty() && !generator.has_orderings) {
     throw Unsupported(spec.name + " has no orderings");
   }
   if (spec.dimensions == 0 || spec.dimensions > kMostDimensions) {
-    throw Error(fmt::format("dimensions must lie between 1 and {}", kMostDimensions));
+    throw ArgumentError(fmt::format("dimensions must lie between 1 and {}", kMostDimensions));
   }
   if (spec.dimensions != 1 && !generator.quasi_random) {
     throw Unsupported(spec.name + " is not quasi-random, and so has no dimensions");
@@ -94,6 +94,8 @@ SourceInfo describe_generator(const Request& request, Type type) {
   info.name = spec.name;
   info.type = type;
   info.size = spec.n.value_or(kDefaultDraws);
+  info.generated = true;
+  info.seed = spec.seed;
   info.facts.push_back({"seed", std::to_string(spec.seed)});
   if (spec.subsequence != 0)
     info.facts.push_back({"subsequence", std::to_string(spec.subsequence)});
@@ -119,7 +121,10 @@ bool is_standard_uniform(const Request& request) {
          request.distribution->parameters() == std::vector<double>{0, 1};
 }
 
-std::unique_ptr<Source> open_source(const Request& request) {
+}  // namespace randassay::generators
+
+std::unique_ptr<randassay::Source> randassay::open_source(const Request& request) {
+  using namespace generators;
   const std::string& name = request.spec.name;
   constexpr std::string_view kPlugin = "plugin:";
   if (name.starts_with(kPlugin)) return open_plugin(name.substr(kPlugin.size()), request);
@@ -133,11 +138,9 @@ std::unique_ptr<Source> open_source(const Request& request) {
     for (const Generator& generator : catalog()) names.push_back(generator.name);
     const std::string near = detail::did_you_mean(name, names);
     if (has_family || !near.empty()) {
-      throw Error(fmt::format("'{}'{} is neither a generator nor a file; see `randassay list`",
-                              name, near));
+      throw ArgumentError(fmt::format(
+          "'{}'{} is neither a generator nor a file; see `randassay list`", name, near));
     }
   }
-  return open_file(request);
+  return files::open_file(request);
 }
-
-}  // namespace randassay::generators

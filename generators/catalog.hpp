@@ -8,14 +8,21 @@
 
 #include <randassay/error.hpp>
 
-#include "generators/source.hpp"
+#include "sources/source.hpp"
+
+namespace randassay {
+
+// Opens a generator, a plugin, a file or a pipe, by its name.
+std::unique_ptr<Source> open_source(const Request& request);
+
+}  // namespace randassay
 
 namespace randassay::generators {
 
 // A request that is well formed, but that this generator does not serve: a type, a variant or a
 // parameter that its library does not take. Sweeps pass over these.
-struct Unsupported : Error {
-  using Error::Error;
+struct Unsupported : ArgumentError {
+  using ArgumentError::ArgumentError;
 };
 
 // Says why something cannot run on a device here, or nothing if it can. Asking may load a library

@@ -51,8 +51,10 @@ bool holds(Type type, const Distribution& distribution) {
   const std::string& name = distribution.name();
   const std::vector<long double>& parameters = distribution.exact_parameters();
   const long double lowest = name == "uniform_int" ? parameters[0] : 0;
-  long double highest =
-      name == "uniform_int" ? parameters[1] : distribution.law().upper_quantile(kNever);
+  long double highest = name == "uniform_int"
+                            ? parameters[1]
+                            : (distribution.has_law() ? distribution.law().upper_quantile(kNever)
+                                                      : parameters[0] - 1);
   // These pass a count of trials in the type of their values.
   if (name.ends_with("binomial")) highest = std::max(highest, parameters[0]);
   return visit(type, [&]<class T>(T) {
@@ -77,7 +79,12 @@ const Offer& choose_offer(const Generator& generator, const Request& request) {
         fmt::format("{} has no {}; it has {}", spec.name, wanted,
                     others.empty() ? "none" : fmt::to_string(fmt::join(others, ", "))));
   };
-  if (!narrow(offers, [&](const Offer& offer) { return offer.distribution == distribution; })) {
+  const auto samples_it = [&](const Offer& offer) {
+    if (offer.distribution.empty() || !request.distribution)
+      return offer.distribution.empty() && !request.distribution;
+    return request.distribution->is(find_family(offer.distribution));
+  };
+  if (!narrow(offers, samples_it)) {
     throw lacking(what, distinct(offers, name_of_distribution));
   }
   if (spec.type && !narrow(offers, [&](const Offer& offer) { return offer.type == *spec.type; })) {
@@ -107,10 +114,11 @@ const Offer& choose_offer(const Generator& generator, const Request& request) {
 void describe_points(SourceInfo& info, const SourceSpec& spec) {
   if (spec.subsequence != 0) throw Unsupported(spec.name + " has no subsequences");
   if (spec.n && *spec.n % spec.dimensions != 0) {
-    throw Error(fmt::format("{} values are not a whole number of points in {} dimensions", *spec.n,
-                            spec.dimensions));
+    throw ArgumentError(fmt::format("{} values are not a whole number of points in {} dimensions",
+                                    *spec.n, spec.dimensions));
   }
   info.quasi_random = true;
+  info.seed.reset();
   info.dimensions = spec.dimensions;
   info.size = spec.n.value_or(std::bit_floor(kDefaultDraws / spec.dimensions) * spec.dimensions);
   std::erase_if(info.facts, [](const Fact& fact) { return fact.name == "seed"; });

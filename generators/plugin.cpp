@@ -19,10 +19,10 @@ class Library {
       : handle_(
             ::dlopen((path.find('/') == std::string::npos ? "./" + path : path).c_str(), RTLD_NOW),
             ::dlclose) {
-    if (!handle_) throw Error(fmt::format("cannot load the plugin: {}", ::dlerror()));
+    if (!handle_) throw ArgumentError(fmt::format("cannot load the plugin: {}", ::dlerror()));
     open = reinterpret_cast<decltype(open)>(::dlsym(handle_.get(), "randassay_plugin_open_v1"));
     if (open == nullptr) {
-      throw Error(fmt::format("{} is no plugin: it lacks randassay_plugin_open_v1", path));
+      throw ArgumentError(fmt::format("{} is no plugin: it lacks randassay_plugin_open_v1", path));
     }
   }
 
@@ -59,7 +59,7 @@ class Stream {
   Stream& operator=(const Stream&) = delete;
 
   Type type() const {
-    if (stream_.type == nullptr) throw Error(name_ + " did not set its stream's type");
+    if (stream_.type == nullptr) throw ArgumentError(name_ + " did not set its stream's type");
     return parse_type(stream_.type);
   }
 
@@ -70,9 +70,10 @@ class Stream {
   }
 
   void fill(void* out, std::size_t count) const {
-    if (stream_.fill == nullptr) throw Error(name_ + " did not set its stream's fill function");
+    if (stream_.fill == nullptr)
+      throw ArgumentError(name_ + " did not set its stream's fill function");
     if (const char* reason = stream_.fill(stream_.state, out, count)) {
-      throw Error(fmt::format("{} failed: {}", name_, reason));
+      throw ArgumentError(fmt::format("{} failed: {}", name_, reason));
     }
   }
 
@@ -105,15 +106,17 @@ class SkippingSource final : public Source {
 
 std::unique_ptr<Source> open_plugin(const std::string& path, const Request& request) {
   const SourceSpec& spec = request.spec;
-  if (path.empty()) throw Error("plugin: needs the path of a shared library");
-  if (!spec.variant.empty()) throw Error("a plugin has no variants");
+  if (path.empty()) throw ArgumentError("plugin: needs the path of a shared library");
+  if (!spec.variant.empty()) throw ArgumentError("a plugin has no variants");
   const auto library = std::make_shared<const Library>(path);
   const auto stream = std::make_shared<const Stream>(library, request);
   const Type type = stream->type();
   if (spec.type.value_or(type) != type) {
-    throw Error(fmt::format("{} gives {}, not {}", spec.name, name_of(type), name_of(*spec.type)));
+    throw ArgumentError(
+        fmt::format("{} gives {}, not {}", spec.name, name_of(type), name_of(*spec.type)));
   }
   SourceInfo info = describe_generator(request, type);
+  info.path = path;
   if (stream->can_skip())
     return std::make_unique<SkippingSource>(std::move(info), library, request);
   return words::open_serial(

@@ -13,7 +13,7 @@
 
 #include <randassay/kernel.hpp>
 
-#include "generators/source.hpp"
+#include "sources/source.hpp"
 
 namespace randassay::generators {
 

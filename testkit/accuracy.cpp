@@ -11,7 +11,7 @@
 #include <randassay/detail/wording.hpp>
 #include <randassay/testkit/accuracy.hpp>
 
-#include "stats/workers.hpp"
+#include "support/threads.hpp"
 
 namespace randassay::detail {
 namespace {
@@ -71,7 +71,7 @@ class Sweeper {
       : sweep_(sweep),
         inputs_(inputs),
         validator_(validator),
-        findings_(stats::worker_count(options.threads)),
+        findings_(worker_count(options.threads)),
         x_(std::min<std::uint64_t>(inputs.size, options.memory_limit / (2 * sizeof(T)))),
         y_(x_.size()) {
     if (!sweep.on_gpu) return;
@@ -100,7 +100,7 @@ class Sweeper {
   template <class F>
   void in_pieces(const F& work) {
     std::atomic<std::size_t> next = 0;
-    stats::run_workers(findings_.size(), [&](unsigned worker) {
+    run_workers(findings_.size(), [&](unsigned worker) {
       for (std::size_t at = 0; (at = next.fetch_add(kPiece)) < count_;) {
         work(worker, at, std::min(kPiece, count_ - at));
       }
@@ -149,11 +149,12 @@ std::string error_text(Validator::Kind kind, double error) {
 template <class T>
 Accuracy run_sweep(const Sweep<T>& sweep, const Inputs<T>& inputs, Validator validator,
                    const SweepOptions& options) {
-  if (!(validator.bound >= 0)) throw Error("the bound on the error must be 0 or more");
-  if (options.memory_limit < 2 * sizeof(T)) throw Error("the memory limit holds no input");
+  if (!(validator.bound >= 0)) throw ArgumentError("the bound on the error must be 0 or more");
+  if (options.memory_limit < 2 * sizeof(T)) throw ArgumentError("the memory limit holds no input");
   if (sweep.takes_integer == options.integers.empty()) {
-    throw Error(sweep.takes_integer ? "the reference takes an integer: list some in the options"
-                                    : "the options list integers, but the reference takes none");
+    throw ArgumentError(sweep.takes_integer
+                            ? "the reference takes an integer: list some in the options"
+                            : "the options list integers, but the reference takes none");
   }
   if (skip_if_unsupported(sweep.on_gpu, {type_of<T>()}))
     return Accuracy(testing::AssertionSuccess());

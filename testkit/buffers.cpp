@@ -13,7 +13,7 @@ void wait_for_launches(Memory memory) {
 
 void zero_bytes(void* data, std::size_t bytes, Memory memory) {
   if (bytes == 0) return;
-  if (data == nullptr) throw Error("cannot zero a null buffer");
+  if (data == nullptr) throw ArgumentError("cannot zero a null buffer");
   if (is_on_device(memory)) device::set(data, 0, bytes);
   wait_for_launches(memory);
   if (!is_on_device(memory)) std::memset(data, 0, bytes);

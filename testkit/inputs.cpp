@@ -40,7 +40,7 @@ struct Ranks {
 template <class T>
 void require_range(T low, T high) {
   if (std::isnan(low) || std::isnan(high) || Ranks<T>::of(low) > Ranks<T>::of(high)) {
-    throw Error(fmt::format("the range from {} to {} is empty", low, high));
+    throw ArgumentError(fmt::format("the range from {} to {} is empty", low, high));
   }
 }
 
@@ -61,7 +61,7 @@ double any_double(double low, double high, std::uint64_t word) {
 
 Inputs<float> every_float(float low, float high, std::uint32_t reduction) {
   require_range(low, high);
-  if (reduction == 0) throw Error("the reduction must be at least 1");
+  if (reduction == 0) throw ArgumentError("the reduction must be at least 1");
   const std::uint64_t first = Ranks<float>::of(low);
   const std::uint64_t last = Ranks<float>::of(high);
   return from_index<float>((last - first + reduction - 1) / reduction + 1, [=](std::uint64_t i) {

@@ -54,8 +54,8 @@ std::string row_text(const Column& column, const char* data, std::size_t index) 
 
 void* Launch::add(Column values, bool is_output, const std::vector<char>& bytes) {
   if (values.size != size_) {
-    throw Error(fmt::format("argument {} has {} elements, but {} results are expected",
-                            arguments_.size(), values.size, size_));
+    throw ArgumentError(fmt::format("argument {} has {} elements, but {} results are expected",
+                                    arguments_.size(), values.size, size_));
   }
   arguments_.push_back({values, is_output, {}, Buffer<char>(bytes, memory_)});
   return arguments_.back().copy.data();

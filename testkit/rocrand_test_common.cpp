@@ -5,7 +5,7 @@
 #include <randassay/hypothesis.hpp>
 #include <randassay/rocrand_test_common.hpp>
 
-#include "stats/words.hpp"
+#include "stats/values/words.hpp"
 
 namespace randassay::detail {
 
@@ -28,7 +28,7 @@ void fail_hip_call(const char* call, const char* name, const char* meaning, cons
   const std::string message =
       fmt::format("{}:{}: {} gave {} ({})", file, line, call, name, meaning);
   ADD_FAILURE_AT(file, line) << message;
-  throw Error(message);
+  throw ArgumentError(message);
 }
 
 testing::AssertionResult describe_distance(const char* a_text, const char* b_text,

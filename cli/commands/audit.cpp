@@ -1,26 +1,26 @@
 #include <randassay/audit.hpp>
 
-#include "audit/survey/grid.hpp"
 #include "cli/command.hpp"
 #include "cli/expect.hpp"
 #include "cli/output.hpp"
 #include "cli/shared_options.hpp"
+#include "commands/survey/grid.hpp"
 
 namespace randassay::cli {
 namespace {
 
 int run(const Arguments& arguments) {
   const std::optional<Distribution> distribution = read_distribution(arguments);
-  if (!distribution) throw Error("audit needs --dist, such as --dist \"normal(0,1)\"");
+  if (!distribution) throw ArgumentError("audit needs --dist, such as --dist \"normal(0,1)\"");
   const SourceSpec source = read_source(arguments);
   ExpectFiles files(arguments);
   return deliver(arguments, [&] {
     Report report = audit(source, *distribution, read_options(arguments));
-    const std::string type = report.subject.substr(report.subject.rfind(' ') + 1);
+    if (!report.type) return report;  // It was interrupted before its source was open.
     const std::string cell =
-        auditing::GridCell{source.name, distribution->to_string(), parse_type(type), source.variant}
+        commands::GridCell{source.name, distribution->to_string(), *report.type, source.variant}
             .name();
-    auditing::Expectations seen = files.known();
+    commands::Expectations seen = files.known();
     seen.replace(cell, report);
     files.write(seen, report);
     files.known().apply(cell, report);

@@ -2,12 +2,13 @@
 
 #include <optional>
 
-#include "audit/blocks.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/output_file.hpp"
 #include "cli/shared_options.hpp"
-#include "generators/files/npy.hpp"
+#include "generators/catalog.hpp"
+#include "runs/blocks.hpp"
+#include "sources/files/npy.hpp"
 
 namespace randassay::cli {
 namespace {
@@ -18,37 +19,36 @@ constexpr Option kOutput{"-o,--output", "PATH",
 
 int run(const Arguments& arguments) {
   const Options options = read_options(arguments);
-  const auto source =
-      generators::open_source({read_source(arguments, kGenerator), read_distribution(arguments),
-                               options.device, options.stop});
-  const generators::SourceInfo& info = source->info();
+  const auto source = open_source({read_source(arguments, kGenerator), read_distribution(arguments),
+                                   options.device, options.stop});
+  const SourceInfo& info = source->info();
 
   const std::string path = arguments.text(kOutput).value_or("-");
   std::optional<OutputFile> file;
   if (path.ends_with(".csv") || path.ends_with(".tsv") || path.ends_with(".txt")) {
-    throw Error("emit writes binary values, and " + path +
-                " would be taken for text; name a .npy or .bin file");
+    throw ArgumentError("emit writes binary values, and " + path +
+                        " would be taken for text; name a .npy or .bin file");
   }
   if (path != "-") {
     file.emplace(path, arguments);
     catch_interrupts();  // To remove the draft.
   } else if (::isatty(STDOUT_FILENO) != 0) {
-    throw Error("standard output is a terminal; pipe the values on, or name a file with -o");
+    throw ArgumentError(
+        "standard output is a terminal; pipe the values on, or name a file with -o");
   }
   const auto write = [&](std::string_view bytes) { file ? file->write(bytes) : print(bytes); };
   if (path.ends_with(".npy")) {
-    if (!info.size) throw Error("a .npy file starts with the number of values; give it with -n");
-    write(generators::npy_header(info.type, *info.size));
+    if (!info.size)
+      throw ArgumentError("a .npy file starts with the number of values; give it with -n");
+    write(files::npy_header(info.type, *info.size));
   }
 
-  auditing::Progress progress(options, info.size.value_or(0));
-  // A GPU needs many segments at once; the CPU is fastest within its cache.
-  const std::size_t block = info.on_device ? 1 << 24 : 1 << 16;
-  auditing::read_blocks(*source, block, 1, progress, [&](unsigned, std::uint64_t, View values) {
+  Progress progress(options, info.size.value_or(0));
+  read_blocks(*source, {1 << 16}, {}, progress, [&](unsigned, std::uint64_t, View values) {
     write({values.as<char>(), values.bytes()});
   });
   clear_progress();
-  if (options.stopped()) throw Error("interrupted; " + path + " was not written");
+  if (options.stopped()) throw ArgumentError("interrupted; " + path + " was not written");
   if (file) file->commit();
   return kExitPass;
 }

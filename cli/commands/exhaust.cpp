@@ -23,7 +23,7 @@ std::vector<std::uint32_t> read_words(const std::string& list) {
     const Arguments one{{{std::string(kAgainst.name), item}}, {}};
     const std::uint64_t word = *one.whole(kAgainst);
     if (word > std::numeric_limits<std::uint32_t>::max()) {
-      throw Error(fmt::format("--against has {}; a word must be below 2^32", item));
+      throw ArgumentError(fmt::format("--against has {}; a word must be below 2^32", item));
     }
     words.push_back(static_cast<std::uint32_t>(word));
   }
@@ -34,7 +34,8 @@ int run(const Arguments& arguments) {
   Transform transform = find_transform(*arguments.text(kTransform));
   if (const auto list = arguments.text(kAgainst)) {
     if (transform.words != 2) {
-      throw Error("--against is for transforms of two words, and " + transform.name + " takes one");
+      throw ArgumentError("--against is for transforms of two words, and " + transform.name +
+                          " takes one");
     }
     transform.slices = against(read_words(*list));
   }

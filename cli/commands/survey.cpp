@@ -1,13 +1,13 @@
-#include "audit/survey/survey.hpp"
+#include "commands/survey/survey.hpp"
 
 #include <filesystem>
 #include <iostream>
 
-#include "audit/survey/worker.hpp"
 #include "cli/command.hpp"
 #include "cli/expect.hpp"
 #include "cli/output.hpp"
 #include "cli/shared_options.hpp"
+#include "commands/survey/worker.hpp"
 
 namespace randassay::cli {
 namespace {
@@ -17,12 +17,12 @@ constexpr Option kPattern{"[PATTERN]", "",
 constexpr Option kEach{"-n", "COUNT", "Values to take in each cell [2^22]"};
 constexpr Option kTimeout{"--timeout", "SECONDS", "How long a cell may make no progress [10]"};
 int run(const Arguments& arguments) {
-  auditing::Survey survey{arguments.text(kPattern).value_or(""), read_source(arguments), {}};
-  survey.spec.n = survey.spec.n.value_or(auditing::kSurveyDraws);
+  commands::Survey survey{arguments.text(kPattern).value_or(""), read_source(arguments), {}};
+  survey.spec.n = survey.spec.n.value_or(commands::kSurveyDraws);
   Options options = read_options(arguments);
   if (arguments.has(kWorker)) {
     options.threads = 1;
-    auditing::serve_cells(std::cin, std::cout, survey.spec, options);
+    commands::serve_cells(std::cin, std::cout, survey.spec, options);
     return kExitPass;
   }
   survey.worker_command = {std::filesystem::read_symlink("/proc/self/exe"), "survey",
@@ -36,7 +36,7 @@ int run(const Arguments& arguments) {
   ExpectFiles files(arguments);
   survey.expectations = files.known();
   return deliver(arguments, [&] {
-    const auditing::SurveyResult result = auditing::run_survey(survey, options);
+    const commands::SurveyResult result = commands::run_survey(survey, options);
     files.write(result.expectations, result.report);
     return result.report;
   });

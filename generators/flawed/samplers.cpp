@@ -56,11 +56,11 @@ class ControlSource final : public Source {
 
 int read_variant(const Control& control, const SourceSpec& spec) {
   if (spec.variant.empty()) return control.variant;
-  if (control.variant == 0) throw Error(fmt::format("{} has no variants", spec.name));
+  if (control.variant == 0) throw ArgumentError(fmt::format("{} has no variants", spec.name));
   int variant = 0;
   const char* last = spec.variant.data() + spec.variant.size();
   if (std::from_chars(spec.variant.data(), last, variant).ptr != last || variant < 1) {
-    throw Error(fmt::format("the variant of {} is a whole number, 1 or more", spec.name));
+    throw ArgumentError(fmt::format("the variant of {} is a whole number, 1 or more", spec.name));
   }
   return variant;
 }
@@ -78,7 +78,10 @@ std::unique_ptr<Source> open_control(const Control& control, const Request& requ
     throw Unsupported(fmt::format("{} samples only the likes of {}", spec.name, control.example));
   }
   Type type = control.type.value_or(Type::f32);
-  if (distribution.is_discrete()) type = distribution.law().quantile(0) < 0 ? Type::i64 : Type::u64;
+  if (distribution.is_discrete()) {
+    const bool is_signed = !distribution.has_law() || distribution.law().quantile(0) < 0;
+    type = is_signed ? Type::i64 : Type::u64;
+  }
   if (distribution.name() == "uniform_int" &&
       std::max(-distribution.parameters()[0], distribution.parameters()[1]) > 0x1p48) {
     throw Unsupported(
@@ -106,9 +109,7 @@ Generator make_generator(std::string_view family, const Control& control) {
 }
 
 double sound(const Draw& draw) {
-  return draw.distribution.is_discrete() && draw.distribution.name() == "permutation"
-             ? flawed::sound_shuffle(draw)
-             : draw.sound();
+  return !draw.distribution.has_law() ? flawed::sound_shuffle(draw) : draw.sound();
 }
 
 }  // namespace

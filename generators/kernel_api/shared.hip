@@ -43,7 +43,7 @@ class PointSource final : public Source {
 }  // namespace
 
 Prepared prepare(SourceInfo& info, const Request& request) {
-  info.on_device = choose_gpu(request.device);
+  info.on_device = uses_gpu(request.device);
   Prepared prepared;
   for (std::size_t i = 0; request.distribution && i < 2; ++i) {
     const std::vector<double>& parameters = request.distribution->parameters();

@@ -53,8 +53,8 @@ int ordering_code(const std::string& name, bool quasi_random) {
   constexpr int kQuasiDefault = 201;
   const auto* found = std::ranges::find(kNames, name);
   if (found == kNames.end()) {
-    throw Error(fmt::format("unknown ordering '{}'{}; there are {}", name,
-                            detail::did_you_mean(name, kNames), fmt::join(kNames, ", ")));
+    throw ArgumentError(fmt::format("unknown ordering '{}'{}; there are {}", name,
+                                    detail::did_you_mean(name, kNames), fmt::join(kNames, ", ")));
   }
   return quasi_random && name == "default" ? kQuasiDefault
                                            : kBest + static_cast<int>(found - kNames.begin());

@@ -145,7 +145,7 @@ void* Library::find(const std::string& function) const {
 }
 
 void* Library::require(const std::string& function) const {
-  if (handle_ == nullptr) throw Error(failure_);
+  if (handle_ == nullptr) throw DeviceError(failure_);
   void* address = find(function);
   if (address == nullptr) {
     throw Unsupported(fmt::format("this version of {} has no {}", names_.product, function));
@@ -158,7 +158,8 @@ void Library::check(const std::string& function, int status) const {
     throw Unsupported(fmt::format("{} declined: {}", function, why));
   }
   if (status != 0) {
-    throw Error(fmt::format("{} failed, with {}'s status {}", function, names_.product, status));
+    throw DeviceError(
+        fmt::format("{} failed, with {}'s status {}", function, names_.product, status));
   }
 }
 

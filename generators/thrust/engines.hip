@@ -127,7 +127,7 @@ constexpr bool kJumps = requires {
 template <class Engine, class Draw>
 std::unique_ptr<Source> open_draw(SourceInfo info, const Request& request) {
   check_serial_start(request.spec, kJumps<Engine>);
-  info.on_device = choose_gpu(request.device);
+  info.on_device = uses_gpu(request.device);
   info.terms.takes_threads = info.on_device;
   if (kJumps<Engine>) info.terms.farthest_offset = UINT64_MAX;
   if (request.distribution && request.distribution->name() == "uniform") {

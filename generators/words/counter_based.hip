@@ -75,7 +75,7 @@ template <class Engine>
 std::unique_ptr<Source> open_engine(const Request& request) {
   SourceInfo info =
       describe_words(request, type_of<typename Engine::Word>(), Engine::kHasSubsequences);
-  info.on_device = choose_gpu(request.device);
+  info.on_device = uses_gpu(request.device);
   return std::make_unique<CounterSource<Engine>>(std::move(info), request.spec);
 }
 

@@ -13,7 +13,7 @@ namespace randassay {
 inline constexpr std::uint64_t kFewestToJudge = 100;
 
 // One pass, in constant memory. Values in device or managed memory are audited on the GPU.
-// Throws Error for bad options and for an empty or broken input.
+// Throws ArgumentError for bad options, and InputError for an empty or broken input.
 Report audit(View values, const Distribution& distribution, const Options& options = {});
 Report audit(const SourceSpec& source, const Distribution& distribution,
              const Options& options = {});

@@ -52,7 +52,8 @@ class Buffer {
 
   static std::size_t bytes_for(std::size_t size) {
     if (size > PTRDIFF_MAX / sizeof(T)) {
-      throw Error("cannot allocate " + std::to_string(size) + " values: no memory is that large");
+      throw ArgumentError("cannot allocate " + std::to_string(size) +
+                          " values: no memory is that large");
     }
     return size * sizeof(T);
   }

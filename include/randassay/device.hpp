@@ -1,5 +1,5 @@
 // The GPU runtime, for host code. It needs no GPU header, and is the same under every back end.
-// Everything runs on the current device and its default stream. Failures throw Error.
+// Everything runs on the current device and its default stream. Failures throw DeviceError.
 #pragma once
 
 #include <cstddef>
@@ -28,6 +28,9 @@ void require();
 
 // Makes GPU `index` modulo their number the calling thread's current one, if there are any.
 void select(unsigned index);
+
+// The calling thread's current GPU.
+int current();
 
 struct Properties {
   std::string name;
@@ -58,6 +61,8 @@ void set(void* to, unsigned char byte, std::size_t bytes);
 
 // Waits for all launches, and throws if one failed.
 void synchronize();
+// Waits for the work on one stream, a hipStream_t or a cudaStream_t.
+void wait_for(void* stream);
 
 }  // namespace device
 }  // namespace randassay

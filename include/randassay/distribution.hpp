@@ -7,70 +7,74 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
+
+#include <randassay/family.hpp>
+#include <randassay/law.hpp>
 
 namespace randassay {
 
-// The precision that a sampler works with. A roundoff is half the spacing just above 1.
-struct Roundoff {
-  double output;     // Of the type that it returns.
-  double work;       // Of the type that it computes in: float for the 16-bit types.
-  double underflow;  // Below this, that type may give 0.
-};
-
-// The mathematics of one distribution. Each tail is computed in its own right, so that it keeps
-// its relative accuracy where the other is near 1. Any thread may call these.
-class Law {
- public:
-  virtual ~Law() = default;
-
-  virtual double cdf(double x) const = 0;       // P(X <= x), for any x
-  virtual double survival(double x) const = 0;  // P(X > x), for any x
-
-  // The first x where cdf reaches p, and where survival falls to p. At 0 they give the ends of the
-  // support. By default they are found by search, and the ends are infinite.
-  virtual double quantile(double p) const;
-  virtual double upper_quantile(double p) const;
-
-  // NaN where there is none. By default they are integrated numerically.
-  virtual double mean() const;
-  virtual double variance() const;
-
-  // Whether all values are whole numbers, and then P(X = k).
-  virtual bool discrete() const { return false; }
-  virtual double mass(double k) const;
-  // Whether neighbouring values are about equally likely. A table of weights need not be.
-  virtual bool smooth() const { return !discrete(); }
-
-  // The most that ordinary arithmetic moves a draw at x before its last rounding. By default 0.
-  virtual double arithmetic_error(double x, Roundoff roundoff) const;
-};
-
-// A named law with checked parameters. Constructors throw Error for any that are out of range.
+// A member of a family, with checked parameters, or a user's law that stands alone. Whatever makes
+// one throws ArgumentError for parameters that are out of range.
 class Distribution {
  public:
-  // A built-in one. A long double holds any 64-bit integer.
-  Distribution(std::string name, std::vector<long double> parameters);
-  // A user's own.
+  using Named = std::vector<std::pair<std::string, long double>>;
+
+  // A member of the family of that name: parameters in order, and then by name. Those left out get
+  // their standard values. `loc` shifts any law of one number, and `scale` stretches a continuous
+  // one. A long double holds any 64-bit integer.
+  Distribution(const std::string& family, std::vector<long double> parameters,
+               const Named& named = {});
+  // A law without a family, and so without parameters.
   Distribution(std::string name, std::shared_ptr<const Law> law);
 
-  // Reads the command line's form, such as "normal(0,1)". A bare name has standard parameters.
+  // Reads the command line's form, such as "normal", "normal(0,1)" or "gamma(2,rate=3)".
   static Distribution parse(std::string_view text);
+
+  // The law of loc + scale * X.
+  Distribution moved(double loc, double scale = 1) const;
+  // The same, but for one parameter.
+  Distribution with_parameter(std::size_t index, long double value) const;
+
+  // Null for a law without one.
+  const Family* family() const { return family_; }
+  // Whether it is of that family, and neither shifted nor stretched.
+  bool is(const Family& family) const { return family_ == &family && loc_ == 0 && scale_ == 1; }
 
   const std::string& name() const { return name_; }
   const std::vector<double>& parameters() const { return parameters_; }
   const std::vector<long double>& exact_parameters() const { return exact_parameters_; }
-  // Empty where the parameters are a list, and for a user's own.
+  // Empty where the parameters are a list, and for a law without a family.
   std::vector<std::string> parameter_names() const;
-  const Law& law() const { return *law_; }
-  bool is_discrete() const { return law_->discrete(); }
+
+  const Model& model() const { return *model_; }
+  Shape draw_shape() const { return model_->draw_shape(); }
+  bool is_discrete() const { return model_->discrete(); }
+  // Whether every value has one and the same Law, which law() then gives. For others it throws.
+  bool has_law() const { return law_ != nullptr; }
+  const Law& law() const {
+    if (law_ == nullptr) refuse_as_law();
+    return *law_;
+  }
+
+  // What parse() reads, for a member of a family.
   std::string to_string() const;
+  // Equal for equal distributions. A user's law is known by its probabilities as well as its name.
+  std::uint64_t fingerprint() const;
 
  private:
+  void make_model();
+  [[noreturn]] void refuse_as_law() const;
+
+  const Family* family_ = nullptr;
   std::string name_;
   std::vector<long double> exact_parameters_;
   std::vector<double> parameters_;
-  std::shared_ptr<const Law> law_;
+  double loc_ = 0;
+  double scale_ = 1;
+  std::shared_ptr<const Model> model_;
+  const Law* law_ = nullptr;  // The model, if it is one.
 };
 
 // clang-format off
@@ -110,7 +114,7 @@ Distribution FromCdf(std::string name, std::function<double(double)> cdf, double
 // A user's own discrete law: P(first + i) is proportional to weights[i].
 Distribution FromPmf(std::string name, std::int32_t first, std::vector<double> weights);
 
-// Every built-in distribution, in the form "normal(mean,sd)".
+// Every family, in the form "normal(mean,sd)".
 std::vector<std::string> distribution_names();
 
 }  // namespace randassay

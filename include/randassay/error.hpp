@@ -1,13 +1,32 @@
+// What the library throws. Every message is one line, fit to show to a user.
 #pragma once
 
 #include <stdexcept>
 
 namespace randassay {
 
-// Bad input or a failed resource. The message is one line, fit to show to a user.
+// The base of the three kinds below, which say where the fault lies.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+// An argument or an option is out of range, or does not fit the call.
+class ArgumentError : public Error {
+ public:
+  using Error::Error;
+};
+
+// The values cannot be judged, or a file, a pipe or a generator that carries them has failed.
+class InputError : public Error {
+ public:
+  using Error::Error;
+};
+
+// The GPU or its libraries are missing or have failed, or memory has run out.
+class DeviceError : public Error {
+ public:
+  using Error::Error;
 };
 
 }  // namespace randassay

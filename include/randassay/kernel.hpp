@@ -20,7 +20,7 @@
 
 namespace randassay::device {
 
-struct Shape {
+struct Geometry {
   dim3 grid;
   dim3 block;
   std::size_t shared_bytes = 0;
@@ -34,8 +34,9 @@ inline unsigned blocks_for(std::uint64_t items, std::uint64_t per_block) {
 #ifdef RANDASSAY_BACKEND_NONE
 
 template <class... Parameters, class... Arguments>
-void launch(void (*kernel)(Parameters...), const Shape& shape, const Arguments&... arguments) {
-  detail::launch_nothing(shape.grid, shape.block, shape.shared_bytes,
+void launch(void (*kernel)(Parameters...), const Geometry& geometry,
+            const Arguments&... arguments) {
+  detail::launch_nothing(geometry.grid, geometry.block, geometry.shared_bytes,
                          [&] { kernel(arguments...); });
 }
 
@@ -44,26 +45,28 @@ void launch(void (*kernel)(Parameters...), const Shape& shape, const Arguments&.
 inline void check(hipError_t status, const char* doing) {
   if (status == hipSuccess) return;
   static_cast<void>(hipGetLastError());  // So that a later launch is not blamed for it.
-  throw Error(std::string("the GPU failed to ") + doing + ": " + hipGetErrorString(status));
+  throw DeviceError(std::string("the GPU failed to ") + doing + ": " + hipGetErrorString(status));
 }
 
 #if defined(__CUDACC__) || defined(__HIP__)
 
 // Starts a kernel and returns at once; copy() and synchronize() wait for it.
 template <class... Parameters, class... Arguments>
-void launch(void (*kernel)(Parameters...), const Shape& shape, const Arguments&... arguments) {
+void launch(void (*kernel)(Parameters...), const Geometry& geometry,
+            const Arguments&... arguments) {
 #ifdef RANDASSAY_BACKEND_NVIDIA
-  if (shape.shared_bytes > 32 * 1024) {  // Beyond 48 KiB, static part included, a kernel opts in.
+  if (geometry.shared_bytes >
+      32 * 1024) {  // Beyond 48 KiB, static part included, a kernel opts in.
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(shape.shared_bytes)),
+                               static_cast<int>(geometry.shared_bytes)),
           "reserve shared memory");
   }
 #endif
-  kernel<<<shape.grid, shape.block, shape.shared_bytes>>>(arguments...);
+  kernel<<<geometry.grid, geometry.block, geometry.shared_bytes>>>(arguments...);
   check(hipGetLastError(), "launch a kernel");
 }
 
-// The block's Shape::shared_bytes, aligned to 16.
+// The block's Geometry::shared_bytes, aligned to 16.
 template <class T>
 __device__ T* shared_memory() {
   extern __shared__ uint4 dynamic_shared_memory[];

@@ -1,4 +1,5 @@
-// The options that commands, library functions and matchers share.
+// The options that commands, library functions and matchers share. A function refuses one that
+// would change its question and that it does not follow, such as `bounds` in compare().
 #pragma once
 
 #include <atomic>
@@ -33,13 +34,18 @@ struct Options {
   unsigned threads = 0;
   // Told the values done and their total (0 if unknown), by one thread at a time.
   std::function<void(std::uint64_t done, std::uint64_t total)> progress;
-  // Once this is true, the run ends early and reports on the values that it has seen.
+  // Once this is true, the run ends early. Its report covers the values that it has seen, is marked
+  // as interrupted, and is never a pass.
   const std::atomic<bool>* stop = nullptr;
-  // These two are for audit() and bits() of a SourceSpec. No result depends on them.
-  // A file to save the counts in as the run goes, and to resume from if it exists.
+  // These two are for audit() and bits() of a SourceSpec, and for survey(). No result depends on
+  // them. A file to save the counts in as the run goes, and to resume from if it exists.
   std::string checkpoint = {};
   // The processes that share the run. Each makes the same call, and gets the same report.
   Team* team = nullptr;
+
+  // The random bits that each continuous draw is said to come from. Fewer fail, and that many pass.
+  // Unset: as many as a sound sampler of the values' type has.
+  std::optional<int> resolution = {};
 
   bool stopped() const { return stop != nullptr && *stop; }
 };

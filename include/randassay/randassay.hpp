@@ -1,7 +1,9 @@
 // The whole library, without GoogleTest. Link randassay::randassay.
 #pragma once
 
+#include <randassay/array.hpp>
 #include <randassay/audit.hpp>
+#include <randassay/auditor.hpp>
 #include <randassay/bits.hpp>
 #include <randassay/buffer.hpp>
 #include <randassay/compare.hpp>

@@ -4,9 +4,14 @@
 #include <cmath>
 #include <cstdint>
 #include <iosfwd>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <randassay/fact.hpp>
+#include <randassay/shape.hpp>
+#include <randassay/type.hpp>
 
 namespace randassay {
 
@@ -16,6 +21,29 @@ constexpr std::string_view name_of(Verdict verdict) {
   if (verdict == Verdict::inconclusive) return "inconclusive";
   return verdict == Verdict::pass ? "pass" : "fail";
 }
+
+// What a check measured, beside what a sound source gives.
+struct Effect {
+  std::string quantity;  // Such as "correlation" or "count of x < 3".
+  double seen = 0;
+  double due = 0;
+};
+
+// Where a check found its effect. Members that do not apply are unset.
+struct Place {
+  // The first and the last value concerned, numbered in row-major order from the start of the run.
+  std::optional<std::uint64_t> first = {};
+  std::optional<std::uint64_t> last = {};
+  // The distance between values that depend on each other, along `axis` if that is set.
+  std::optional<std::uint64_t> lag = {};
+  // The values at `index` along `axis`, or those whose number is `index` modulo `period`.
+  std::optional<std::uint64_t> axis = {};
+  std::optional<std::uint64_t> period = {};
+  std::optional<std::uint64_t> index = {};
+  // The range of values concerned.
+  std::optional<double> low = {};
+  std::optional<double> high = {};
+};
 
 struct Check {
   std::string name;
@@ -29,15 +57,27 @@ struct Check {
   double weight = 1;
   // Inconclusive: the check lacked data, or does not apply.
   Verdict verdict = Verdict::pass;
+  std::optional<Effect> effect = {};
+  Place place = {};
+  // The check fails when log_p is at most this. decide() sets it.
+  double log_threshold = -HUGE_VAL;
+  // Whether it failed, and no worse than a file of accepted failures allows. Its verdict is then
+  // pass.
+  bool accepted = false;
 
   double p_value() const { return std::exp(log_p); }
   double log10_p() const { return log_p / std::log(10.0); }
 };
 
-// Something that a reader needs to know about the run, such as {"seed", "1"}.
-struct Fact {
-  std::string name;
-  std::string value;
+// A defect that a check would have caught 99 times in 100.
+struct PowerClaim {
+  std::string check;
+  std::string defect;               // "a mean off by"
+  std::optional<double> size = {};  // Unset for a defect that is caught at any size.
+  std::string unit = {};            // "sd", "%" or "values"
+  std::string scope = {};           // "at any lag up to 32"
+
+  std::string sentence() const;
 };
 
 struct Axis {
@@ -101,7 +141,7 @@ struct Report {
   std::vector<Fact> facts;
   // What is worth knowing, and is no failure.
   std::vector<std::string> notes;
-  // Defects that the run would have caught.
+  // The sentences of power_claims.
   std::vector<std::string> power;
   // A command that repeats the run.
   std::string repeat;
@@ -112,6 +152,16 @@ struct Report {
   bool interrupted = false;
   std::vector<Plot> plots;
   std::vector<Cell> cells;
+  // Defects that the run would have caught. Only a pass without accepted failures has any.
+  std::vector<PowerClaim> power_claims;
+  // Of the values, where there was one source of them. The shape is empty for one axis.
+  std::optional<Type> type;
+  Shape shape;
+  // Of the generator, if there was one.
+  std::optional<std::uint64_t> seed;
+  // False if the values were too few or too coarse to answer the question; a note then says why.
+  // Such a report is never a pass.
+  bool enough_data = false;
 
   bool passed() const { return verdict == Verdict::pass; }
 
@@ -123,6 +173,12 @@ struct Report {
     return nullptr;
   }
 };
+
+// The one rule for every verdict. It shares alpha among the checks by weight, and fails each whose
+// p-value is at most its share, unless that failure is accepted. One failed check or cell fails the
+// report. Otherwise the report passes if it had enough data, was not interrupted, and judged every
+// cell. Call it again after changing a report.
+void decide(Report& report);
 
 struct TextStyle {
   bool colour = false;
@@ -136,6 +192,9 @@ std::string to_html(const Report& report);
 std::string to_junit(const Report& report);
 // As docs/report.schema.json describes it.
 std::string to_json(const Report& report);
+// Reads what to_json() of this or an earlier version wrote, which is all but the plots. Throws
+// InputError for other text.
+Report from_json(std::string_view json);
 std::ostream& operator<<(std::ostream& out, const Report& report);
 
 }  // namespace randassay

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <randassay/type.hpp>
 
@@ -39,6 +40,8 @@ struct SourceSpec {
   std::string ordering;
   // For quasi-random generators: n / dimensions points, given one coordinate after another.
   unsigned dimensions = 1;
+  // The lengths of the values' axes, of which one may be -1. Empty: a file's own, or one axis.
+  std::vector<std::int64_t> shape;
 };
 
 }  // namespace randassay

@@ -22,10 +22,10 @@ class Team {
 
   // Every member calls this in turn, and gets the merge of what all gave, in order of rank. It
   // takes 2 log2(size) messages one after another. Throws Error if a member has failed.
-  std::string meet(const std::string& own, const Merge& merge);
+  std::string all_reduce(const std::string& own, const Merge& merge);
 
-  // Takes the place of a member's next meet(), so that the others do not wait for it: theirs throw.
-  // Returns the reason of the first member that failed. The team does not meet again.
+  // Takes the place of a member's next all_reduce(), so that the others do not wait for it: theirs
+  // throw. Returns the reason of the first member that failed. The team does not meet again.
   std::string fail(const std::string& reason);
 
   // Waits until every member has called this. Throws if one has failed, or still has work to share.

@@ -76,8 +76,8 @@ inline Type parse_type(std::string_view name) {
     if (detail::kTypeNames[i] == name) return static_cast<Type>(i);
     known.append(" ").append(detail::kTypeNames[i]);
   }
-  throw Error("unknown type '" + std::string(name) + "'" +
-              detail::did_you_mean(name, detail::kTypeNames) + "; the types are" + known);
+  throw ArgumentError("unknown type '" + std::string(name) + "'" +
+                      detail::did_you_mean(name, detail::kTypeNames) + "; the types are" + known);
 }
 
 // Calls f with a zero of the C++ type that `type` names, which must be a floating-point one.
@@ -93,7 +93,7 @@ decltype(auto) visit_floating(Type type, F&& f) {
     case Type::f64:
       return f(double{});
     default:
-      throw Error("this needs floating-point values, not " + std::string(name_of(type)));
+      throw ArgumentError("this needs floating-point values, not " + std::string(name_of(type)));
   }
 }
 

@@ -260,8 +260,8 @@ std::uint64_t Schedule::next_start(std::uint64_t at) const {
   return at + ((turn * span - at) & (spacing(at) - 1));
 }
 
-std::size_t Test::cells() const {
-  return std::visit([](const auto& each) { return each.cells(); }, statistic);
+std::size_t Test::counters() const {
+  return std::visit([](const auto& each) { return each.counters(); }, statistic);
 }
 
 std::size_t Test::view_bytes(std::size_t stream_bytes) const {
@@ -279,16 +279,24 @@ bool Test::can_use(std::size_t stream_bytes) const {
 Battery::Battery(std::size_t bytes_in_word)
     : word_bytes(bytes_in_word), tests(Builder(word_bytes).build()) {
   for (Test& test : tests) {
-    test.first_cell = cells;
-    cells += test.cells();
+    test.first_counter = counters;
+    counters += test.counters();
   }
 }
 
-void Tally::forget_divisible(const Battery& battery) {
+void BatteryCounts::clear(const Battery& battery) {
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    const Test& test = battery.tests[i];
+    if (std::exchange(bytes[i], 0) != 0)
+      std::fill_n(&counters[test.first_counter], test.counters(), 0);
+  }
+}
+
+void BatteryCounts::forget_divisible(const Battery& battery) {
   for (std::size_t i = 0; i < bytes.size(); ++i) {
     const Test& test = battery.tests[i];
     if (!test.schedule.divisible || bytes[i] == 0) continue;
-    std::fill_n(&cells[test.first_cell], test.cells(), 0);
+    std::fill_n(&counters[test.first_counter], test.counters(), 0);
     bytes[i] = 0;
   }
 }

@@ -50,9 +50,9 @@ struct Test {
   std::vector<Step> view;
   Statistic statistic;
   Schedule schedule;
-  std::size_t first_cell = 0;  // Its counts' place in a tally.
+  std::size_t first_counter = 0;  // Its counts' place in a tally.
 
-  std::size_t cells() const;
+  std::size_t counters() const;
   std::size_t view_bytes(std::size_t stream_bytes) const;
   bool can_use(std::size_t stream_bytes) const;
 };
@@ -62,31 +62,33 @@ struct Battery {
 
   std::size_t word_bytes;
   std::vector<Test> tests;
-  std::size_t cells = 0;
+  std::size_t counters = 0;
 };
 
 // All that has been counted. Tallies of different blocks add up.
-struct Tally {
-  explicit Tally(const Battery& battery) : cells(battery.cells), bytes(battery.tests.size()) {}
+struct BatteryCounts {
+  explicit BatteryCounts(const Battery& battery)
+      : counters(battery.counters), bytes(battery.tests.size()) {}
 
   // For when the samples that were cut short are about to be counted again, at greater length.
   void forget_divisible(const Battery& battery);
+  void clear(const Battery& battery);
 
-  std::vector<std::uint64_t> cells;
+  std::vector<std::uint64_t> counters;
   std::vector<std::uint64_t> bytes;  // Of the stream, in each test's samples.
 };
 
 // One test, whose samples took so many bytes.
-Evidence judge(const Test& test, const Tally& tally, std::uint64_t bytes);
+TestOutcome judge(const Test& test, const BatteryCounts& tally, std::uint64_t bytes);
 
 // One check for each name, with p-values that allow for `looks` such judgements.
-std::vector<Check> judge(const Battery& battery, const Tally& tally, double looks);
+std::vector<Check> judge(const Battery& battery, const BatteryCounts& tally, double looks);
 
 // How much of the stream each check saw, and which of its tests had too little.
-std::vector<std::string> coverage(const Battery& battery, const Tally& tally);
+std::vector<std::string> coverage(const Battery& battery, const BatteryCounts& tally);
 
 // Defects that one look, with that chance of a false alarm, would have caught.
-std::vector<std::string> power(const Battery& battery, const Tally& tally, double alpha);
+std::vector<PowerClaim> power(const Battery& battery, const BatteryCounts& tally, double alpha);
 
 // "4 MiB"
 std::string size_text(std::uint64_t bytes);

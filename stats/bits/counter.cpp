@@ -27,9 +27,9 @@ Buffer<std::uint8_t> Pools::fill(const Place& place, std::size_t bytes) {
   return std::move(pools_.extract(found).mapped().view);
 }
 
-void Pools::empty_into(const Taker& take) {
+void Pools::for_each_part(const Taker& take) const {
   std::vector<std::uint8_t> copied;
-  for (auto& [key, pool] : std::exchange(pools_, {})) {
+  for (const auto& [key, pool] : pools_) {
     for (auto part = pool.parts.begin(); part != pool.parts.end();) {
       const std::size_t first = part->first;
       std::size_t end = first;
@@ -42,8 +42,11 @@ void Pools::empty_into(const Taker& take) {
       }
       take({key.first, key.second, first}, bytes);
     }
-    recycle(std::move(pool.view));
   }
+}
+
+void Pools::clear() {
+  for (auto& [key, pool] : std::exchange(pools_, {})) recycle(std::move(pool.view));
 }
 
 void Pools::recycle(Buffer<std::uint8_t> view) {
@@ -56,7 +59,7 @@ Counter::Counter(const Battery& battery, std::unique_ptr<Processor> processor, P
     : battery_(battery),
       processor_(std::move(processor)),
       pools_(pools),
-      cells_(battery.cells, processor_->memory()),
+      counters_(battery.counters, processor_->memory()),
       bytes_(battery.tests.size()) {}
 
 void Counter::count(std::uint64_t start, const std::uint8_t* data, std::size_t bytes,
@@ -120,15 +123,15 @@ void Counter::pool(const Pools::Place& place, const Stretches& part) {
 
 void Counter::add(std::size_t index, const Stretches& view, std::uint64_t stream_bytes) {
   const Test& test = battery_.tests[index];
-  std::uint64_t* cells = cells_.data() + test.first_cell;
+  std::uint64_t* counters = counters_.data() + test.first_counter;
   if (bytes_[index] == 0) {
-    if (is_on_device(cells_.memory())) {
-      device::set(cells, 0, test.cells() * sizeof *cells);
+    if (is_on_device(counters_.memory())) {
+      device::set(counters, 0, test.counters() * sizeof *counters);
     } else {
-      std::fill_n(cells, test.cells(), 0);
+      std::fill_n(counters, test.counters(), 0);
     }
   }
-  processor_->count(test.statistic, view, cells);
+  processor_->count(test.statistic, view, counters);
   bytes_[index] += stream_bytes;
 }
 
@@ -152,24 +155,25 @@ Stretches Counter::view_of(const Test& test, Stretches stretches) {
   return stretches;
 }
 
-void Counter::drain(Tally& total) {
-  const bool on_device = is_on_device(cells_.memory());
+void Counter::drain(BatteryCounts& total) {
+  const bool on_device = is_on_device(counters_.memory());
   std::vector<std::uint64_t> copied;
   // Neighbouring tests that have counted anything are taken together.
   for (std::size_t index = 0; index < bytes_.size(); ++index) {
-    const std::size_t first = battery_.tests[index].first_cell;
+    const std::size_t first = battery_.tests[index].first_counter;
     std::size_t size = 0;
     for (; index < bytes_.size() && bytes_[index] != 0; ++index) {
-      size += battery_.tests[index].cells();
+      size += battery_.tests[index].counters();
       total.bytes[index] += std::exchange(bytes_[index], 0);
     }
-    const std::uint64_t* cells = cells_.data() + first;
+    const std::uint64_t* counters = counters_.data() + first;
     if (on_device) {
       copied.resize(size);
-      device::copy(copied.data(), cells, size * sizeof *cells);
-      cells = copied.data();
+      device::copy(copied.data(), counters, size * sizeof *counters);
+      counters = copied.data();
     }
-    std::transform(cells, cells + size, &total.cells[first], &total.cells[first], std::plus{});
+    std::transform(counters, counters + size, &total.counters[first], &total.counters[first],
+                   std::plus{});
   }
 }
 

@@ -30,8 +30,9 @@ class Pools {
   std::uint8_t* open(const Place& place, std::size_t bytes, Memory memory);
   // Records that so many bytes are written. Gives the whole view to the caller that completes it.
   Buffer<std::uint8_t> fill(const Place& place, std::size_t bytes);
-  // Hands over the parts of all incomplete views, on the host, while no counter is at work.
-  void empty_into(const Taker& take);
+  // Shows the parts of all incomplete views, on the host, while no counter is at work.
+  void for_each_part(const Taker& take) const;
+  void clear();
   // Keeps a view's memory for the next of its size, since fresh pages are slow to touch.
   void recycle(Buffer<std::uint8_t> view);
 
@@ -62,7 +63,7 @@ class Counter {
   void pool(const Pools::Place& place, const Stretches& part);
 
   // Adds the counts to `total`, and starts afresh.
-  void drain(Tally& total);
+  void drain(BatteryCounts& total);
 
  private:
   struct Level {
@@ -79,7 +80,7 @@ class Counter {
   const Battery& battery_;
   std::unique_ptr<Processor> processor_;
   Pools& pools_;
-  Buffer<std::uint64_t> cells_;  // A test's are cleared when its first bytes come.
+  Buffer<std::uint64_t> counters_;  // A test's are cleared when its first bytes come.
   std::vector<std::uint64_t> bytes_;
   // The last view and those it came from, since the next test's view often begins alike.
   std::vector<Level> levels_;

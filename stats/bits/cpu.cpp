@@ -53,9 +53,9 @@ class Cpu final : public Processor {
   template <unsigned SymbolBits, unsigned Bits, unsigned Positions>
   HWY_NOINLINE HWY_FLATTEN void add(Patterns<SymbolBits, Bits, Positions> patterns,
                                     const uint8_t* view, size_t bytes, uint64_t* tally) {
-    auto* counts = table_.get<uint32_t>(patterns.cells());
-    std::fill_n(counts, patterns.cells(), 0);
-    const auto increment = [counts](size_t cell) { ++counts[cell]; };
+    auto* counts = table_.get<uint32_t>(patterns.counters());
+    std::fill_n(counts, patterns.counters(), 0);
+    const auto increment = [counts](size_t counter) { ++counts[counter]; };
     constexpr size_t kGroup = std::max(1U, Positions / 4);  // Within one, positions are constants.
     const size_t words = bytes / 4 - 1;
     size_t i = 0;
@@ -64,7 +64,8 @@ class Cpu final : public Processor {
       for (size_t k = 0; k < kGroup; ++k) patterns.visit(view + 4 * i, k, increment);
     }
     for (; i < words; ++i) patterns.visit(view, i, increment);
-    for (size_t cell = 0; cell < patterns.cells(); ++cell) tally[cell] += counts[cell];
+    for (size_t counter = 0; counter < patterns.counters(); ++counter)
+      tally[counter] += counts[counter];
   }
 
   HWY_NOINLINE HWY_FLATTEN void add(Gaps /*gaps*/, const uint8_t* view, size_t bytes,

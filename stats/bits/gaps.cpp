@@ -7,7 +7,7 @@
 
 namespace randassay::stats::bits {
 
-Evidence Gaps::judge(std::span<const std::uint64_t> tally, std::uint64_t /*samples*/) const {
+TestOutcome Gaps::judge(std::span<const std::uint64_t> tally, std::uint64_t /*samples*/) const {
   std::vector<Exposed> ranges(kBins);
   double longer = 0;
   for (std::size_t bin = kBins; bin-- > 0;) {
@@ -18,7 +18,7 @@ Evidence Gaps::judge(std::span<const std::uint64_t> tally, std::uint64_t /*sampl
     longer += waits;
   }
 
-  Evidence strongest;
+  TestOutcome strongest;
   int scales = 0;
   for (std::size_t width = 1; ranges.size() > 1; width *= 2, ++scales) {
     std::size_t worst = 0;

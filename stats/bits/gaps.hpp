@@ -13,7 +13,7 @@
 
 #include <randassay/portability.hpp>
 
-#include "stats/bits/evidence.hpp"
+#include "stats/bits/martingales.hpp"
 
 namespace randassay::stats::bits {
 
@@ -28,7 +28,7 @@ struct Gaps {
   static constexpr std::size_t kCutOff = kBins;
   static constexpr std::size_t kReach = 2 * kBins;
 
-  static constexpr std::size_t cells() { return 3 * kBins; }
+  static constexpr std::size_t counters() { return 3 * kBins; }
   static constexpr std::size_t least_bytes() { return 2048; }
 
   RANDASSAY_HOST_DEVICE static unsigned bin_of(std::uint32_t length) {
@@ -43,7 +43,7 @@ struct Gaps {
     return (scaled + kBinsPerOctave - 1) / kBinsPerOctave;
   }
 
-  Evidence judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const;
+  TestOutcome judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const;
 };
 
 }  // namespace randassay::stats::bits

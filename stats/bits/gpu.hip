@@ -39,27 +39,29 @@ __global__ void apply(S step, Stretches in, typename S::Element* out, size_t ele
 
 // A table too large for shared memory is counted in slices, each of which reads everything.
 template <class P>
-constexpr unsigned kSlice = std::min<size_t>(P::kCells, 1 << 14);
+constexpr unsigned kSlice = std::min<size_t>(P::kCounters, 1 << 14);
 
 template <class P>
 __global__ void __launch_bounds__(kWideThreads) count_patterns(Stretches view, uint64_t* tally) {
-  constexpr unsigned kCells = kSlice<P>;
+  constexpr unsigned kCounters = kSlice<P>;
   auto* counts = device::shared_memory<uint32_t>();
-  for (unsigned i = threadIdx.x; i < kCells; i += blockDim.x) counts[i] = 0;
+  for (unsigned i = threadIdx.x; i < kCounters; i += blockDim.x) counts[i] = 0;
   __syncthreads();
-  const unsigned slice = blockIdx.x * kCells;
+  const unsigned slice = blockIdx.x * kCounters;
   const unsigned words = view.bytes / 4 - 1;
   for (size_t stretch = blockIdx.z; stretch < view.count; stretch += gridDim.z) {
     const uint8_t* from = view[stretch];
     for (unsigned i = blockIdx.y * blockDim.x + threadIdx.x; i < words;
          i += gridDim.y * blockDim.x) {
-      P::visit(from, i, [&](unsigned cell) {
-        if (kCells == P::kCells || cell - slice < kCells) atomicAdd(&counts[cell - slice], 1U);
+      P::visit(from, i, [&](unsigned counter) {
+        if (kCounters == P::kCounters || counter - slice < kCounters)
+          atomicAdd(&counts[counter - slice], 1U);
       });
     }
   }
   __syncthreads();
-  for (unsigned i = threadIdx.x; i < kCells; i += blockDim.x) add_to(&tally[slice + i], counts[i]);
+  for (unsigned i = threadIdx.x; i < kCounters; i += blockDim.x)
+    add_to(&tally[slice + i], counts[i]);
 }
 
 // A thread block takes a stretch, one tile of values at a time. A table holds each value's last
@@ -173,7 +175,7 @@ __global__ void count_repeats(const uint64_t* sorted, size_t count, uint64_t* ta
   if (i < count && Repeats::counts(sorted, i)) add_to(tally, 1);
 }
 
-device::Shape one_each(size_t items) { return {device::blocks_for(items, kThreads), kThreads}; }
+device::Geometry one_each(size_t items) { return {device::blocks_for(items, kThreads), kThreads}; }
 
 class Gpu final : public Processor {
  public:
@@ -202,7 +204,7 @@ class Gpu final : public Processor {
   void add(Patterns<SymbolBits, Bits, Positions> /*patterns*/, const Stretches& view,
            uint64_t* tally) const {
     using P = Patterns<SymbolBits, Bits, Positions>;
-    constexpr unsigned kSlices = P::kCells / kSlice<P>;
+    constexpr unsigned kSlices = P::kCounters / kSlice<P>;
     // A block must count enough to repay clearing and merging its table.
     const size_t patterns = view.count * view.bytes * 8 / SymbolBits;
     const size_t blocks = std::clamp<size_t>(patterns / (4 * kSlice<P>), 1,
@@ -251,8 +253,8 @@ class Gpu final : public Processor {
 
   void add(const Recurrence& recurrence, const Stretches& view, uint64_t* tally) {
     auto* keys = work_.get<uint64_t>(recurrence.keys());
-    const device::Shape shape{device::blocks_for(recurrence.keys(), 8 * kThreads), kThreads,
-                              Recurrence::kWindows * sizeof(size_t)};
+    const device::Geometry shape{device::blocks_for(recurrence.keys(), 8 * kThreads), kThreads,
+                                 Recurrence::kWindows * sizeof(size_t)};
     for (size_t i = 0; i < view.count; ++i) {
       device::launch(make_recurrence_keys, shape, recurrence, view[i], keys);
       count_sorted<Collisions>(keys, recurrence.keys(), 64, tally);

@@ -7,14 +7,14 @@
 #include <set>
 
 #include "stats/bits/battery.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats::bits {
 namespace {
 
-Check judge_check(const std::string& name, const Battery& battery, const Tally& tally,
+Check judge_check(const std::string& name, const Battery& battery, const BatteryCounts& tally,
                   double looks) {
-  Evidence strongest;
+  TestOutcome strongest;
   int tests = 0;
   int judged = 0;
   for (std::size_t i = 0; i < battery.tests.size(); ++i) {
@@ -42,16 +42,16 @@ std::vector<std::string> check_names(const Battery& battery) {
 
 }  // namespace
 
-Evidence judge(const Test& test, const Tally& tally, std::uint64_t bytes) {
-  const auto counts = std::span(tally.cells).subspan(test.first_cell, test.cells());
-  Evidence evidence =
+TestOutcome judge(const Test& test, const BatteryCounts& tally, std::uint64_t bytes) {
+  const auto counts = std::span(tally.counters).subspan(test.first_counter, test.counters());
+  TestOutcome evidence =
       std::visit([&](const auto& each) { return each.judge(counts, bytes / test.schedule.span); },
                  test.statistic);
   evidence.detail = fmt::format("{}, in {}: {}", test.variant, size_text(bytes), evidence.detail);
   return evidence;
 }
 
-std::vector<Check> judge(const Battery& battery, const Tally& tally, double looks) {
+std::vector<Check> judge(const Battery& battery, const BatteryCounts& tally, double looks) {
   std::vector<Check> checks;
   for (const std::string& name : check_names(battery)) {
     checks.push_back(judge_check(name, battery, tally, looks));
@@ -59,7 +59,7 @@ std::vector<Check> judge(const Battery& battery, const Tally& tally, double look
   return checks;
 }
 
-std::vector<std::string> coverage(const Battery& battery, const Tally& tally) {
+std::vector<std::string> coverage(const Battery& battery, const BatteryCounts& tally) {
   std::vector<std::string> lines;
   for (const std::string& name : check_names(battery)) {
     std::set<std::uint64_t> seen;
@@ -81,30 +81,32 @@ std::vector<std::string> coverage(const Battery& battery, const Tally& tally) {
   return lines;
 }
 
-std::vector<std::string> power(const Battery& battery, const Tally& tally, double alpha) {
+std::vector<PowerClaim> power(const Battery& battery, const BatteryCounts& tally, double alpha) {
   constexpr double kParities = 1e5;  // More than the bounds that share the test of bytes.
   constexpr double kMargin = 2.33;   // For a chance of 99%.
   const double log_share = std::log(alpha / battery.tests.size());
-  std::vector<std::string> lines;
+  std::vector<PowerClaim> lines;
   std::size_t longest = 0;
+  std::string linear_check;
   for (std::size_t i = 0; i < battery.tests.size(); ++i) {
     const Test& test = battery.tests[i];
     if (tally.bytes[i] == 0) continue;
     if (test.view.empty() && std::holds_alternative<Bytes>(test.statistic)) {
       const double deviate = normal_deviate(log_share - std::log(kParities)) + kMargin;
-      lines.push_back(fmt::format("a bit of the word whose chance of being set is off by {:.2g}",
-                                  deviate / 2 / std::sqrt(tally.bytes[i] / battery.word_bytes)));
+      lines.push_back({test.check, "a bit of the word whose chance of being set is off by",
+                       deviate / 2 / std::sqrt(tally.bytes[i] / battery.word_bytes)});
     }
     if (const auto* complexity = std::get_if<Complexity>(&test.statistic)) {
       longest = std::max(longest, complexity->length);
+      linear_check = test.check;
     }
   }
   // Each bit of complexity that is missing costs a factor of 4; the defect's share is 1e-6 at
   // least.
   const double degree = longest / 2.0 + (log_share - std::log(1e6)) / std::log(4);
   if (degree >= 1 && longest / 2.0 - degree < 500) {
-    lines.push_back(fmt::format("a lowest bit that is linear in a state of up to {:.0f} bits",
-                                std::floor(degree)));
+    lines.push_back({linear_check, "a lowest bit that is linear in a state of up to",
+                     std::floor(degree), "bits"});
   }
   return lines;
 }

@@ -15,7 +15,7 @@
 
 #include <randassay/portability.hpp>
 
-#include "stats/bits/evidence.hpp"
+#include "stats/bits/martingales.hpp"
 #include "stats/bits/steps.hpp"
 
 namespace randassay::stats::bits {
@@ -88,7 +88,7 @@ struct Lattice {
   static constexpr int kTrials = 63;
   using Problem = Basis<kTerms + kEquations>;
 
-  static constexpr std::size_t cells() { return kTrials + 1; }
+  static constexpr std::size_t counters() { return kTrials + 1; }
   static constexpr std::size_t least_bytes() { return 16384; }
   RANDASSAY_HOST_DEVICE static std::size_t parts() { return 1; }
   RANDASSAY_HOST_DEVICE static std::size_t scratch_words() { return sizeof(Problem) / 8; }
@@ -130,7 +130,7 @@ struct Lattice {
     return agreeing;
   }
 
-  Evidence judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const;
+  TestOutcome judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const;
 };
 
 }  // namespace randassay::stats::bits

@@ -8,21 +8,21 @@
 #include <vector>
 
 #include "stats/bits/lattice.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats::bits {
 namespace {
 
 // `survival[d]` is the chance of a defect of d or more; `counts[d]` are the samples with defect d.
-Evidence judge_defects(const std::vector<double>& counts, const std::vector<double>& survival,
-                       const std::function<std::string(std::size_t defect)>& describe) {
+TestOutcome judge_defects(const std::vector<double>& counts, const std::vector<double>& survival,
+                          const std::function<std::string(std::size_t defect)>& describe) {
   double samples = 0;
   std::size_t worst = 0;
   for (std::size_t defect = 0; defect < counts.size(); ++defect) {
     samples += counts[defect];
     if (counts[defect] > 0) worst = defect;
   }
-  Evidence strongest;
+  TestOutcome strongest;
   double reached = samples;
   for (std::size_t defect = 1; defect < survival.size() && reached > 0; ++defect) {
     reached -= counts[defect - 1];
@@ -44,7 +44,8 @@ Evidence judge_defects(const std::vector<double>& counts, const std::vector<doub
 
 }  // namespace
 
-Evidence Complexity::judge(std::span<const std::uint64_t> tally, std::uint64_t /*samples*/) const {
+TestOutcome Complexity::judge(std::span<const std::uint64_t> tally,
+                              std::uint64_t /*samples*/) const {
   // In the order n/2, n/2 + 1, n/2 - 1, n/2 + 2, ... each complexity is half as likely as the last.
   const auto complexity_of = [&](std::size_t defect) {
     return defect % 2 == 1 ? (length + defect + 1) / 2 : (length - defect) / 2;
@@ -61,7 +62,7 @@ Evidence Complexity::judge(std::span<const std::uint64_t> tally, std::uint64_t /
   });
 }
 
-Evidence Rank::judge(std::span<const std::uint64_t> tally, std::uint64_t /*samples*/) const {
+TestOutcome Rank::judge(std::span<const std::uint64_t> tally, std::uint64_t /*samples*/) const {
   constexpr int kDefects = 32;  // The last is about as likely as the least double.
   const int n = static_cast<int>(size);
   const auto product = [](int from, int to) {  // Of 1 - 2^-i, in which later factors round to 1.
@@ -79,7 +80,7 @@ Evidence Rank::judge(std::span<const std::uint64_t> tally, std::uint64_t /*sampl
                        [&](std::size_t defect) { return fmt::format("rank {}", size - defect); });
 }
 
-Evidence Lattice::judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const {
+TestOutcome Lattice::judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const {
   double agreeing = 0;
   for (std::size_t i = 0; i < tally.size(); ++i) agreeing += i * tally[i];
   const double trials = samples * kTrials;

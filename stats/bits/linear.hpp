@@ -19,7 +19,7 @@
 
 #include <randassay/portability.hpp>
 
-#include "stats/bits/evidence.hpp"
+#include "stats/bits/martingales.hpp"
 #include "stats/bits/steps.hpp"
 
 namespace randassay::stats::bits {
@@ -35,7 +35,7 @@ struct Complexity {
   std::size_t length;
   std::size_t lanes;
 
-  std::size_t cells() const { return length + 1; }
+  std::size_t counters() const { return length + 1; }
   std::size_t least_bytes() const { return length * lanes / 8; }
   RANDASSAY_HOST_DEVICE std::size_t parts() const { return lanes; }
   RANDASSAY_HOST_DEVICE std::size_t scratch_words() const { return 3 * (length / 64 + 2); }
@@ -79,7 +79,7 @@ struct Complexity {
     return complexity;
   }
 
-  Evidence judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const;
+  TestOutcome judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const;
 
  private:
   template <class Team>
@@ -98,7 +98,7 @@ struct Rank {
   std::size_t size;
   std::size_t matrices;
 
-  std::size_t cells() const { return size + 1; }
+  std::size_t counters() const { return size + 1; }
   std::size_t least_bytes() const { return matrices * size * size / 8; }
   RANDASSAY_HOST_DEVICE std::size_t parts() const { return matrices; }
   RANDASSAY_HOST_DEVICE std::size_t scratch_words() const { return size * size / 64; }
@@ -134,7 +134,7 @@ struct Rank {
     return rank;
   }
 
-  Evidence judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const;
+  TestOutcome judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const;
 };
 
 }  // namespace randassay::stats::bits

@@ -10,41 +10,41 @@
 #include <utility>
 #include <vector>
 
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats::bits {
 namespace {
 
 // Counts of patterns, indexed by pattern and then by position: a Table's order.
 struct Counts {
-  std::vector<double> cells;
+  std::vector<double> counters;
   unsigned symbol_bits;
   std::size_t positions;
 
-  std::size_t patterns() const { return cells.size() / positions; }
+  std::size_t patterns() const { return counters.size() / positions; }
   int bits() const { return std::countr_zero(patterns()); }
 
-  std::string where(std::size_t cell) const {
-    return positions > 1 ? fmt::format(" at byte {} of {}", cell % positions, positions) : "";
+  std::string where(std::size_t counter) const {
+    return positions > 1 ? fmt::format(" at byte {} of {}", counter % positions, positions) : "";
   }
 
   // Merges positions, or else forgets the oldest symbol. False when there is nothing coarser.
   bool coarsen() {
     const std::size_t merged = positions > 1 ? 2 : std::size_t{1} << symbol_bits;
-    if (cells.size() / merged < std::size_t{1} << symbol_bits) return false;
-    std::vector<double> coarse(cells.size() / merged);
+    if (counters.size() / merged < std::size_t{1} << symbol_bits) return false;
+    std::vector<double> coarse(counters.size() / merged);
     if (positions > 1) {
       positions /= 2;
       for (std::size_t i = 0; i < coarse.size(); ++i) {
         const std::size_t first = i + (i & ~(positions - 1));
-        coarse[i] = cells[first] + cells[first + positions];
+        coarse[i] = counters[first] + counters[first + positions];
       }
     } else {
       for (std::size_t i = 0; i < coarse.size(); ++i) {
-        coarse[i] = std::reduce(&cells[i * merged], &cells[i * merged] + merged);
+        coarse[i] = std::reduce(&counters[i * merged], &counters[i * merged] + merged);
       }
     }
-    cells = std::move(coarse);
+    counters = std::move(coarse);
     return true;
   }
 };
@@ -72,8 +72,8 @@ void walsh_stages(std::vector<double>& sums, std::size_t step) {
   }
 }
 
-Evidence judge_parities(const Counts& counts) {
-  std::vector<double> sums = counts.cells;
+TestOutcome judge_parities(const Counts& counts) {
+  std::vector<double> sums = counts.counters;
   const std::size_t size = sums.size();
   for (std::size_t half = counts.positions; half < size;) {
     if (4 * half <= size) {
@@ -90,53 +90,54 @@ Evidence judge_parities(const Counts& counts) {
   for (auto each = with_newest; each != sums.end(); ++each) {
     if (std::abs(*each) > largest) largest = std::abs(*(worst = each));
   }
-  const std::size_t cell = worst - sums.begin();
-  const double n = sums[cell % counts.positions];
+  const std::size_t counter = worst - sums.begin();
+  const double n = sums[counter % counts.positions];
   return {log_binomial_at_least((n + std::abs(*worst)) / 2, n, 0.5) +
               std::log(2.0 * (sums.end() - with_newest)),
           std::abs(*worst) / std::sqrt(std::max(n, 1.0)),
-          fmt::format("odd parity of bits {:#x}{}: {}", cell / counts.positions, counts.where(cell),
-                      seen_and_expected((n - *worst) / 2, n / 2))};
+          fmt::format("odd parity of bits {:#x}{}: {}", counter / counts.positions,
+                      counts.where(counter), seen_and_expected((n - *worst) / 2, n / 2))};
 }
 
-Evidence judge_cells(const Counts& counts, const Table& table) {
+TestOutcome judge_cells(const Counts& counts, const Table& table) {
   Exposed worst;
   std::size_t worst_cell = 0;
   double largest = 0;
   const double share = 1.0 / table.symbols;
-  for (std::size_t cell = 0; cell < counts.cells.size(); ++cell) {
-    const Exposed each{counts.cells[cell], table.visits[cell & (table.visits.size() - 1)] * share};
+  for (std::size_t counter = 0; counter < counts.counters.size(); ++counter) {
+    const Exposed each{counts.counters[counter],
+                       table.visits[counter & (table.visits.size() - 1)] * share};
     const double excess = each.seen - each.expected;
-    // The first condition implies the second, and spares most cells its division.
+    // The first condition implies the second, and spares most counters its division.
     if (excess * excess <= 2 * each.expected * largest || each.surprise() <= largest) continue;
     largest = each.surprise();
     worst = each;
-    worst_cell = cell;
+    worst_cell = counter;
   }
-  return {log_p_of_rates({&worst, 1}) + std::log(counts.cells.size()), std::sqrt(2 * largest),
+  return {log_p_of_rates({&worst, 1}) + std::log(counts.counters.size()), std::sqrt(2 * largest),
           fmt::format("pattern {:#x}{}: {}", worst_cell / counts.positions,
                       counts.where(worst_cell), seen_and_expected(worst.seen, worst.expected))};
 }
 
 }  // namespace
 
-Evidence judge_patterns(std::span<const std::uint64_t> tally, unsigned symbol_bits,
-                        std::size_t positions) {
+TestOutcome judge_patterns(std::span<const std::uint64_t> tally, unsigned symbol_bits,
+                           std::size_t positions) {
   Counts counts{std::vector<double>(tally.size()), symbol_bits, positions};
   const std::size_t patterns = counts.patterns();
   for (std::size_t position = 0; position < positions; ++position) {
     for (std::size_t pattern = 0; pattern < patterns; ++pattern) {
-      counts.cells[pattern * positions + position] = tally[position * patterns + pattern];
+      counts.counters[pattern * positions + position] = tally[position * patterns + pattern];
     }
   }
-  Evidence strongest;
+  TestOutcome strongest;
   int bounds = 0;
-  const auto weigh = [&](Evidence evidence) {
+  const auto weigh = [&](TestOutcome evidence) {
     keep_stronger(strongest, std::move(evidence));
     ++bounds;
   };
   do {
-    const Table table(counts.cells, std::size_t{1} << symbol_bits);
+    const Table table(counts.counters, std::size_t{1} << symbol_bits);
     // A shorter pattern has no parity that the longest lacks, but merged positions do.
     if (counts.patterns() == patterns) {
       weigh(judge_parities(counts));

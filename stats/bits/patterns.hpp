@@ -5,7 +5,7 @@
 // - parities: an exclusive or of a pattern's bits that includes one of the newest symbol is a fair
 //   coin, independent of the earlier ones. The Walsh transform counts them all. Tails are binomial.
 // - spread: counts too uneven or too even, at each length of pattern (evidence.hpp).
-// - one cell that is too full or too empty.
+// - one counter that is too full or too empty.
 // All hold at any sample size.
 #pragma once
 
@@ -15,25 +15,25 @@
 
 #include <randassay/portability.hpp>
 
-#include "stats/bits/evidence.hpp"
+#include "stats/bits/martingales.hpp"
 #include "stats/bits/steps.hpp"
 
 namespace randassay::stats::bits {
 
 // Counts are indexed by pattern, oldest bit lowest, and then by position.
-Evidence judge_patterns(std::span<const std::uint64_t> tally, unsigned symbol_bits,
-                        std::size_t positions);
+TestOutcome judge_patterns(std::span<const std::uint64_t> tally, unsigned symbol_bits,
+                           std::size_t positions);
 
 // Patterns of Bits bits, one starting at each symbol, apart for each position modulo Positions.
 template <unsigned SymbolBits, unsigned Bits, unsigned Positions = 1>
 struct Patterns {
-  static constexpr std::size_t kCells = std::size_t{Positions} << Bits;
+  static constexpr std::size_t kCounters = std::size_t{Positions} << Bits;
   static constexpr unsigned kPerWord = 32 / SymbolBits;
 
-  static constexpr std::size_t cells() { return kCells; }
+  static constexpr std::size_t counters() { return kCounters; }
   static constexpr std::size_t least_bytes() { return (std::size_t{1} << Bits) * SymbolBits / 16; }
 
-  // Calls count(cell) for the patterns that start in 32-bit word i, which is not the last.
+  // Calls count(counter) for the patterns that start in 32-bit word i, which is not the last.
   template <class Count>
   RANDASSAY_HOST_DEVICE static void visit(const std::uint8_t* view, std::size_t i, Count count) {
     const std::uint64_t window =
@@ -46,7 +46,7 @@ struct Patterns {
     }
   }
 
-  Evidence judge(std::span<const std::uint64_t> tally, std::uint64_t /*samples*/) const {
+  TestOutcome judge(std::span<const std::uint64_t> tally, std::uint64_t /*samples*/) const {
     return judge_patterns(tally, SymbolBits, Positions);
   }
 };

@@ -8,7 +8,7 @@
 
 #include <randassay/portability.hpp>
 
-#include "stats/bits/evidence.hpp"
+#include "stats/bits/martingales.hpp"
 
 namespace randassay::stats::bits {
 
@@ -18,7 +18,7 @@ struct Collisions {
   std::size_t keys;
   int bits;
 
-  static constexpr std::size_t cells() { return 1; }
+  static constexpr std::size_t counters() { return 1; }
   std::size_t least_bytes() const { return 8 * keys; }
 
   template <class Key>
@@ -26,7 +26,7 @@ struct Collisions {
     return i > 0 && sorted[i] == sorted[i - 1];
   }
 
-  Evidence judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const;
+  TestOutcome judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const;
 };
 
 // Equal spacings between sorted keys (Marsaglia, "A current view of random number generators",
@@ -41,7 +41,7 @@ struct Birthday {
   std::size_t keys;
   int bits;
 
-  static constexpr std::size_t cells() { return 2; }  // Equal spacings, and equal keys.
+  static constexpr std::size_t counters() { return 2; }  // Equal spacings, and equal keys.
   std::size_t least_bytes() const { return 8 * keys; }
 
   // Pairs the first two of a run of equal spacings, and the rest by their index.
@@ -52,7 +52,7 @@ struct Birthday {
     return i == 1 || sorted[i - 2] != spacing || (i % 2 == 1 && sorted[i - 3] == spacing);
   }
 
-  Evidence judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const;
+  TestOutcome judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const;
 };
 
 // Relations x[n] = ±x[n - r] ± x[n - s], with or without carries, at any two lags within a window.
@@ -66,7 +66,7 @@ struct Recurrence {
   static constexpr std::size_t kSearch = 2048;  // Bytes in which to look for the zero.
   std::size_t window;
 
-  static constexpr std::size_t cells() { return 1; }
+  static constexpr std::size_t counters() { return 1; }
   std::size_t least_bytes() const { return kWindows * window; }
   RANDASSAY_HOST_DEVICE std::size_t keys() const { return window - kSearch; }
 
@@ -81,7 +81,7 @@ struct Recurrence {
     return key << 2 | magnitude >> 5;
   }
 
-  Evidence judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const;
+  TestOutcome judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const;
 };
 
 }  // namespace randassay::stats::bits

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <vector>
 
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats::bits {
 namespace {
@@ -20,20 +20,20 @@ std::vector<double> ternary_counts(std::span<const std::uint64_t> tally) {
                                                       6, 7, 8, 6, 0, 1, 2, 0};
   for (std::size_t pattern = 0; pattern < tally.size() / 4 * 3; ++pattern) {
     if (tally[pattern] == 0) continue;
-    std::size_t cell = 0;
+    std::size_t counter = 0;
     for (int shift = 12; shift >= 0; shift -= 4)
-      cell = 9 * cell + kTwoDigits[pattern >> shift & 15];
-    counts[cell] += tally[pattern];
+      counter = 9 * counter + kTwoDigits[pattern >> shift & 15];
+    counts[counter] += tally[pattern];
   }
   return counts;
 }
 
-Evidence judge_combinations(const std::vector<double>& counts) {
+TestOutcome judge_combinations(const std::vector<double>& counts) {
   // sums[c][r] comes to count the runs whose combination with coefficients c is r, digit by digit.
   using ByResidue = std::array<double, 3>;
   std::vector<ByResidue> sums(kContexts);
-  for (std::size_t cell = 0; cell < counts.size(); ++cell)
-    sums[cell % kContexts][cell / kContexts] = counts[cell];
+  for (std::size_t counter = 0; counter < counts.size(); ++counter)
+    sums[counter % kContexts][counter / kContexts] = counts[counter];
   for (std::size_t digit = 1; digit < kContexts; digit *= 3) {
     for (std::size_t first = 0; first < kContexts; ++first) {
       if (first / digit % 3 != 0) continue;
@@ -65,9 +65,10 @@ Evidence judge_combinations(const std::vector<double>& counts) {
 
 }  // namespace
 
-Evidence ResidueRuns::judge(std::span<const std::uint64_t> tally, std::uint64_t /*samples*/) const {
+TestOutcome ResidueRuns::judge(std::span<const std::uint64_t> tally,
+                               std::uint64_t /*samples*/) const {
   const std::vector<double> counts = ternary_counts(tally);
-  Evidence strongest = judge_combinations(counts);
+  TestOutcome strongest = judge_combinations(counts);
   keep_stronger(strongest, Table(counts, 3).judge("runs of residues"));
   strongest.log_p += std::log(2);
   return strongest;

@@ -13,7 +13,7 @@ namespace randassay::stats::bits {
 
 // On a view of Residue, packed in two bits.
 struct ResidueRuns : Patterns<2, 16> {
-  Evidence judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const;
+  TestOutcome judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const;
 };
 
 }  // namespace randassay::stats::bits

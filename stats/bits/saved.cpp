@@ -5,63 +5,53 @@
 #include <span>
 #include <vector>
 
-#include "stats/archive.hpp"
+#include "support/archive.hpp"
 
 namespace randassay::stats::bits {
 namespace {
 
-void add_counts(const Battery& battery, Loader& loader, Tally& tally) {
-  std::vector<std::uint64_t> cells;
+void add_counts(const Battery& battery, Loader& loader, BatteryCounts& tally) {
+  std::vector<std::uint64_t> counters;
   for (std::size_t i = 0; i < battery.tests.size(); ++i) {
     const Test& test = battery.tests[i];
     std::uint64_t bytes = 0;
-    loader(bytes, cells);
-    Loader::expect(cells.size() == (bytes == 0 ? 0 : test.cells()));
-    std::uint64_t* sums = &tally.cells[test.first_cell];
-    std::transform(cells.begin(), cells.end(), sums, sums, std::plus{});
+    loader(bytes, counters);
+    Loader::expect(counters.size() == (bytes == 0 ? 0 : test.counters()));
+    std::uint64_t* sums = &tally.counters[test.first_counter];
+    std::transform(counters.begin(), counters.end(), sums, sums, std::plus{});
     tally.bytes[i] += bytes;
   }
 }
 
 }  // namespace
 
-std::string save(const Battery& battery, const Tally& tally, Pools& pools) {
+std::string save(const Battery& battery, const BatteryCounts& tally, const Pools& pools) {
   Saver saver;
   for (std::size_t i = 0; i < battery.tests.size(); ++i) {
     const Test& test = battery.tests[i];
     saver(tally.bytes[i],
-          std::span(tally.cells).subspan(test.first_cell, tally.bytes[i] == 0 ? 0 : test.cells()));
+          std::span(tally.counters)
+              .subspan(test.first_counter, tally.bytes[i] == 0 ? 0 : test.counters()));
   }
-  pools.empty_into(
+  pools.for_each_part(
       [&](const Pools::Place& place, std::span<const std::uint8_t> part) { saver(place, part); });
   return saver.take();
 }
 
-std::string merge_saved(const Battery& battery, const std::string& a, const std::string& b) {
-  Tally tally(battery);
-  Pools pools;
-  Counter counter(battery, make_cpu_processor(), pools);
-  for (const std::string* bytes : {&a, &b}) {
-    Loader loader(*bytes);
-    add_counts(battery, loader, tally);
-    while (!loader.ended()) {
-      Pools::Place place{};
-      std::string_view part;
-      loader(place, part);
-      Loader::expect(place.test < battery.tests.size());
-      const Test& test = battery.tests[place.test];
-      const std::size_t size = test.view_bytes(test.schedule.span);
-      Loader::expect(place.offset <= size && part.size() <= size - place.offset);
-      counter.pool(place, {reinterpret_cast<const std::uint8_t*>(part.data()), part.size()});
-    }
-  }
-  counter.drain(tally);
-  return save(battery, tally, pools);
-}
-
-void add_saved(const Battery& battery, std::string_view bytes, Tally& tally) {
-  Loader loader(bytes);
+void merge_saved(const Battery& battery, std::string_view saved, BatteryCounts& tally,
+                 Counter& counter) {
+  Loader loader(saved);
   add_counts(battery, loader, tally);
+  while (!loader.ended()) {
+    Pools::Place place{};
+    std::string_view part;
+    loader(place, part);
+    Loader::expect(place.test < battery.tests.size());
+    const Test& test = battery.tests[place.test];
+    const std::size_t size = test.view_bytes(test.schedule.span);
+    Loader::expect(place.offset <= size && part.size() <= size - place.offset);
+    counter.pool(place, {reinterpret_cast<const std::uint8_t*>(part.data()), part.size()});
+  }
 }
 
 }  // namespace randassay::stats::bits

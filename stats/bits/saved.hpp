@@ -8,13 +8,11 @@
 
 namespace randassay::stats::bits {
 
-// Takes from `pools` the parts of samples that the stretch cuts.
-std::string save(const Battery& battery, const Tally& tally, Pools& pools);
+// With the parts of the samples that the stretch cuts, from `pools`.
+std::string save(const Battery& battery, const BatteryCounts& tally, const Pools& pools);
 
-// Counts the samples whose parts thereby come together.
-std::string merge_saved(const Battery& battery, const std::string& a, const std::string& b);
-
-// Leaves out samples that are still in parts.
-void add_saved(const Battery& battery, std::string_view bytes, Tally& tally);
+// Adds them to `tally`, and has `counter` count the samples whose parts thereby come together.
+void merge_saved(const Battery& battery, std::string_view saved, BatteryCounts& tally,
+                 Counter& counter);
 
 }  // namespace randassay::stats::bits

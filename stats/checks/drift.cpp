@@ -12,9 +12,10 @@
 
 #include "stats/checks/checks.hpp"
 #include "stats/checks/series_moments.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
+namespace {
 
 Check check_drift(const Evidence& evidence) {
   const Course& course = evidence.sketch().course();
@@ -58,11 +59,18 @@ Check check_drift(const Evidence& evidence) {
   const char* level = worst_errors > 0 ? "higher" : "lower";
   const char* spread = worst_errors > 0 ? "more spread out" : "less spread out";
   // Two series, two kinds of part, two directions.
-  return {
-      "drift", worst_errors, log_smallest_of(log_p, 8),
-      fmt::format("the values from index {} to {} are {} than the rest ({:.3g} standard errors)",
-                  detail::with_commas(worst.first), detail::with_commas(worst.end - 1),
-                  worst_series == kScore ? level : spread, std::abs(worst_errors))};
+  return measured(
+      {"drift", worst_errors, log_smallest_of(log_p, 8),
+       fmt::format("the values from index {} to {} are {} than the rest ({:.3g} standard errors)",
+                   detail::with_commas(worst.first), detail::with_commas(worst.end - 1),
+                   worst_series == kScore ? level : spread, std::abs(worst_errors))},
+      {worst_series == kScore ? "level, in standard errors" : "spread, in standard errors",
+       worst_errors, 0},
+      {.first = worst.first, .last = worst.end - 1});
 }
+
+}  // namespace
+
+CheckDefinition drift_check() { return {check_drift, kIndependence}; }
 
 }  // namespace randassay::stats

@@ -8,7 +8,7 @@
 #include <randassay/detail/wording.hpp>
 
 #include "stats/checks/checks.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -28,51 +28,55 @@ std::string first_unusual(const Evidence& evidence, End end) {
 
 // Describes values within a discrete law's ends that it cannot give, if there are any.
 std::string impossible_count(const Evidence& evidence) {
-  const Cells& cells = evidence.cells();
-  if (!cells.law().discrete()) return "";
+  const BinnedLaw& bins = evidence.bins();
+  if (!bins.law().discrete()) return "";
   if (const Count fractions = evidence.sketch().sums().fractions; fractions != 0) {
     return fmt::format("{} of the values are not whole numbers, first at {}",
                        with_commas(fractions),
                        index_text(evidence.sketch().peaks().first_fraction));
   }
-  for (int cell = 1; cell + 1 < cells.size(); ++cell) {
-    if (evidence.count(cell, cell + 1) == 0 || cells.mass(cell, cell + 1) > 0) continue;
-    const bool within = cells.ideal(cell).below > 0 && cells.ideal(cell).above > 0;
-    const double x = std::abs(cells.position(cell));
-    const bool exact = x + 2 < std::ldexp(2, cells.format().fraction_bits()) &&
+  for (int bin = 1; bin + 1 < bins.size(); ++bin) {
+    if (evidence.count(bin, bin + 1) == 0 || bins.mass(bin, bin + 1) > 0) continue;
+    const bool within = bins.ideal(bin).below > 0 && bins.ideal(bin).above > 0;
+    const double x = std::abs(bins.position(bin));
+    const bool exact = x + 2 < std::ldexp(2, bins.format().fraction_bits()) &&
                        evidence.null().allowance().rounding_at(x) <= 0.5;
     if (!within || !exact) continue;
-    return fmt::format("an impossible value: {} {}", evidence.event_text(cell, cell + 1),
-                       evidence.compare(cell, cell + 1).describe());
+    return fmt::format("an impossible value: {} {}", evidence.event_text(bin, bin + 1),
+                       evidence.compare(bin, bin + 1).describe());
   }
   return "";
 }
 
-void keep_worse(Check& check, double log_p, double statistic, const std::string& detail) {
+void keep_worse(Check& check, double log_p, double statistic, Effect effect,
+                const std::string& detail) {
   if (log_p >= check.log_p && !check.detail.empty()) return;
   check.log_p = log_p;
   check.statistic = statistic;
+  check.effect = std::move(effect);
   check.detail = detail;
 }
 
-}  // namespace
-
 Check check_non_finite(const Evidence& evidence) {
   const Sums& sums = evidence.sketch().sums();
-  const int last = evidence.cells().size() - 1;
-  Check check{"non_finite", 0, 0, "no NaN or infinity"};
+  const int last = evidence.bins().size() - 1;
+  Check check =
+      measured({"non_finite", 0, 0, "no NaN or infinity"}, {"count of values that are not finite"});
   std::vector<std::string> found;
   for (const NonFinite kind : {kNan, kMinusInfinity, kPlusInfinity}) {
     const Count count = sums.non_finite[kind];
     if (count == 0) continue;
-    const int cell = kind == kMinusInfinity ? 0 : last;
-    const Probability chance =
-        kind == kNan ? Probability{} : evidence.null().between(cell, cell + 1);
+    const int bin = kind == kMinusInfinity ? 0 : last;
+    const Probability chance = kind == kNan ? Probability{} : evidence.null().between(bin, bin + 1);
     const double n = evidence.sketch().n();
     // A tolerance covers the shape of a law, and no overflow that it does not have.
     const double log_p = log_binomial_at_least(count, n, chance.ideal > 0 ? chance.most : 0);
     check.log_p = std::min(check.log_p, log_smallest_of(log_p, 2));
     check.statistic += count;
+    const std::uint64_t first = ~evidence.sketch().peaks().first_non_finite[kind];
+    check.place.first = std::min(check.place.first.value_or(first), first);
+    check.effect->seen += count;
+    check.effect->due += n * chance.ideal;
     const char* name = kind == kNan ? "NaN" : (kind == kMinusInfinity ? "-infinity" : "+infinity");
     found.push_back(fmt::format("{} {} {}, first at {}", with_commas(count),
                                 count == 1 ? "value is" : "values are", name,
@@ -84,16 +88,20 @@ Check check_non_finite(const Evidence& evidence) {
 }
 
 Check check_bounds(const Evidence& evidence) {
-  const Limits limits = limits_of(evidence.cells(), evidence.null().allowance());
+  const Limits limits = limits_of(evidence.bins(), evidence.null().allowance());
   Check check{"bounds", 0, 0, "", 0};
   for (const End end : {kLow, kHigh}) {
     const std::optional<double> x = evidence.sketch().extreme(end);
     if (!x || (end == kLow ? *x >= limits.low : *x <= limits.high)) continue;
-    const Law& law = evidence.cells().law();
+    const Law& law = evidence.bins().law();
     const double bound = end == kLow ? law.quantile(0) : law.upper_quantile(0);
-    const bool excluded = *x == evidence.cells().format().round(bound);
+    const bool excluded = *x == evidence.bins().format().round(bound);
     check.log_p = kLogImpossible;
     check.statistic = *x;
+    const auto origin = static_cast<double>(evidence.bins().origin());
+    check.effect = {fmt::format("{} value", extreme_name(end)), origin + *x, origin + bound};
+    if (const Count first = evidence.sketch().peaks().first_unusual[end])
+      check.place.first = ~first;
     check.detail += fmt::format(
         "{}the {} value is {}, {}{}", check.detail.empty() ? "" : "; ", extreme_name(end),
         evidence.value_text(*x),
@@ -123,15 +131,17 @@ Check check_extremes(const Evidence& evidence) {
   for (const End end : {kLow, kHigh}) {
     if (sketch.sums().non_finite[end == kLow ? kMinusInfinity : kPlusInfinity] != 0) continue;
     const double x = *sketch.extreme(end);
-    const std::int64_t at = evidence.cells().format().nearest(x);
+    const std::int64_t at = evidence.bins().format().nearest(x);
     const Probability this_far = end == kLow ? null.below(at + 1) : null.from(at);
     const Probability further = end == kLow ? null.below(at) : null.from(at + 1);
     const std::string value =
         fmt::format("the {} value, {},", extreme_name(end), evidence.value_text(x));
     keep_worse(check, log_binomial_at_least(1, n, this_far.most), x,
+               {"count of values so far out", 1, n * this_far.ideal},
                fmt::format("{} is an outlier where {} are expected{}", value,
                            about(n * this_far.ideal), first_unusual(evidence, end)));
     keep_worse(check, log_binomial_at_most(0, n, further.least), x,
+               {"count of values further out", 0, n * further.ideal},
                fmt::format("{} ends the {} tail where {} more are expected", value,
                            end == kLow ? "lower" : "upper", about(n * further.ideal)));
     outside = outside + further;
@@ -140,28 +150,32 @@ Check check_extremes(const Evidence& evidence) {
   const std::string range = fmt::format("[{}, {}]", evidence.value_text(*sketch.extreme(kLow)),
                                         evidence.value_text(*sketch.extreme(kHigh)));
   keep_worse(check, log_binomial_at_most(1, n, outside.least), n * outside.ideal,
+             {"count of values outside the range", 0, n * outside.ideal},
              fmt::format("both tails end early: all values lie in {}, and {} are expected outside",
                          range, about(n * outside.ideal)));
   check.log_p = log_smallest_of(check.log_p, kExtremeComparisons);
+  check.place.low = static_cast<double>(evidence.bins().origin() + *sketch.extreme(kLow));
+  check.place.high = static_cast<double>(evidence.bins().origin() + *sketch.extreme(kHigh));
   if (check.log_p > std::log(1e-3)) check.detail = "the finite values span " + range;
   return check;
 }
 
-Power power_of_extremes(const Evidence& evidence, double log_share) {
+Claims power_of_extremes(const Evidence& evidence, double log_threshold) {
   const Null& null = evidence.null();
-  const double needed = (std::log(kExtremeComparisons) - log_share) / evidence.n();
+  const double needed = (std::log(kExtremeComparisons) - log_threshold) / evidence.n();
   double mass = 0;
   for (const bool upper : {false, true}) {
-    const int size = evidence.cells().size();
-    int cells = 1;
+    const int size = evidence.bins().size();
+    int bins = 1;
     const auto tail = [&] {
-      return upper ? null.between(size - cells, size) : null.between(0, cells);
+      return upper ? null.between(size - bins, size) : null.between(0, bins);
     };
-    while (cells < size && tail().least < needed) ++cells;
+    while (bins < size && tail().least < needed) ++bins;
     mass = std::max(mass, tail().ideal);
   }
-  if (mass > 0.5) return std::nullopt;
-  return fmt::format("a missing tail of probability {:.2g}; any NaN or value out of bounds", mass);
+  if (mass > 0.5) return {};
+  return {{"extremes", "a missing tail of probability", mass},
+          {"bounds", "any NaN or value out of bounds"}};
 }
 
 // Zero is what unwritten memory and failed samplers give most, and a bin around it is too wide to
@@ -170,10 +184,18 @@ Check check_zeros(const Evidence& evidence) {
   const Discrepancy zeros{static_cast<double>(evidence.sketch().sums().zeros), evidence.n(),
                           evidence.null().at(0)};
   const double log_p = log_binomial_at_least(zeros.seen, zeros.trials, zeros.chance.most);
-  return {
-      "zeros", zeros.seen, log_p,
-      fmt::format("{} of the values are exactly 0, and a sound sampler gives up to {} on average",
-                  with_commas(zeros.seen), about(zeros.trials * zeros.chance.most))};
+  return measured(
+      {"zeros", zeros.seen, log_p,
+       fmt::format("{} of the values are exactly 0, and a sound sampler gives up to {} on average",
+                   with_commas(zeros.seen), about(zeros.trials * zeros.chance.most))},
+      {"count of zeros", zeros.seen, zeros.trials * zeros.chance.ideal}, {.low = 0, .high = 0});
 }
+
+}  // namespace
+
+CheckDefinition non_finite_check() { return {check_non_finite}; }
+CheckDefinition bounds_check() { return {check_bounds}; }
+CheckDefinition extremes_check() { return {check_extremes, kAllowance, power_of_extremes}; }
+CheckDefinition zeros_check() { return {check_zeros, kAllowance}; }
 
 }  // namespace randassay::stats

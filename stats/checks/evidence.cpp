@@ -9,7 +9,7 @@
 
 #include <randassay/detail/wording.hpp>
 
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 
@@ -51,45 +51,68 @@ std::string Discrepancy::describe() const {
   return fmt::format("is {}: {} seen, {} expected", size, with_commas(seen), about(due));
 }
 
+Check Discrepancy::check(std::string name, double log_p, const std::string& event,
+                         const Place& place) const {
+  return measured({std::move(name), standard_errors(), log_p, event + " " + describe()},
+                  {"count for " + event, seen, trials * chance.ideal}, place);
+}
+
 Evidence::Evidence(const Sketch& sketch, const Null& null)
-    : sketch_(sketch), null_(null), below_(cells().size() + 1) {
+    : sketch_(sketch), null_(null), below_(bins().size() + 1) {
   const Sums& sums = sketch.sums();
   below_[1] = sums.non_finite[kMinusInfinity];
   below_.back() = sums.non_finite[kPlusInfinity];
-  for (int bin = 0, cell = 1; bin < cells().binning().bins(); ++bin) {
-    while (cells().first_bin(cell + 1) <= bin) ++cell;
-    below_[cell + 1] += sums.bins[bin];
+  for (int counter = 0, bin = 1; counter < bins().binning().bins(); ++counter) {
+    while (bins().first_counter(bin + 1) <= counter) ++bin;
+    below_[bin + 1] += sums.bins[counter];
   }
+  for (const auto& [x, kind] :
+       {std::pair{NAN, kNan}, {-INFINITY, kMinusInfinity}, {INFINITY, kPlusInfinity}})
+    below_[bins().bin_of_counter(bins().binning()(x)) + 1] -= sums.non_finite[kind];
   std::partial_sum(below_.begin(), below_.end(), below_.begin());
 }
 
 std::string Evidence::value_text(double x) const {
-  if (cells().law().discrete() && x == std::floor(x) && std::abs(x) <= 0x1p64) {
-    return fmt::format("{:.0f}", x + cells().origin());
+  if (bins().law().discrete() && x == std::floor(x) && std::abs(x) <= 0x1p64) {
+    return fmt::format("{:.0f}", x + bins().origin());
   }
-  if (cells().format().type() == Type::f64) return fmt::format("{}", x);
+  if (bins().format().type() == Type::f64) return fmt::format("{}", x);
   return fmt::format("{}", static_cast<float>(x));
 }
 
 std::string Evidence::event_text(int from, int to) const {
-  const Format& format = cells().format();
-  const double low = format.value(cells().first(from));
-  const double high = format.value(cells().last(to - 1));
+  const Format& format = bins().format();
+  const double low = format.value(bins().first(from));
+  const double high = format.value(bins().last(to - 1));
   if (low == high) return "P(" + value_text(low) + ")";
   // Enough digits to tell an edge from the next.
   const auto edge_text = [&](int edge) {
-    const double x = format.value(cells().first(edge));
-    if (cells().law().discrete()) return value_text(x);
-    const double step = x - format.value(cells().first(edge > 2 ? edge - 1 : edge + 1));
+    const double x = format.value(bins().first(edge));
+    if (bins().law().discrete()) return value_text(x);
+    const double step = x - format.value(bins().first(edge > 2 ? edge - 1 : edge + 1));
     const double digits = x == 0 ? 1 : std::log10(std::abs(x / step)) + 2;
     return fmt::format("{:.{}g}", x, static_cast<int>(std::clamp(digits, 4.0, 17.0)));
   };
   const bool from_start = from <= 1;
-  const bool to_end = to >= cells().size() - 1;
+  const bool to_end = to >= bins().size() - 1;
   if (from_start && to_end) return "P(x is finite)";
   if (from_start) return fmt::format("P(x < {})", edge_text(to));
   if (to_end) return fmt::format("P(x >= {})", edge_text(from));
   return fmt::format("P({} <= x < {})", edge_text(from), edge_text(to));
+}
+
+Place Evidence::place(int from, int to) const {
+  const auto value = [&](std::int64_t ordinal) {
+    return static_cast<double>(bins().origin() + bins().format().value(ordinal));
+  };
+  return {.low = from <= 1 ? -HUGE_VAL : value(bins().first(from)),
+          .high = to >= bins().size() - 1 ? HUGE_VAL : value(bins().last(to - 1))};
+}
+
+Check measured(Check check, Effect effect, const Place& place) {
+  check.effect = std::move(effect);
+  check.place = place;
+  return check;
 }
 
 Check unjudged(std::string name, std::string why) {

@@ -35,6 +35,9 @@ struct Discrepancy {
   double standard_errors() const;
   // "is 2.0% low: 1,167,900 seen, 1,191,600 expected"
   std::string describe() const;
+  // The check that has found this, where `event` is such as "P(x < 3)".
+  Check check(std::string name, double log_p, const std::string& event,
+              const Place& place = {}) const;
 };
 
 class Evidence {
@@ -43,7 +46,7 @@ class Evidence {
 
   const Sketch& sketch() const { return sketch_; }
   const Null& null() const { return null_; }
-  const Cells& cells() const { return null_.cells(); }
+  const BinnedLaw& bins() const { return null_.bins(); }
 
   // The values that are not NaN.
   double n() const { return below_.back(); }
@@ -52,15 +55,20 @@ class Evidence {
     return {count(from, to), n(), null_.between(from, to)};
   }
 
-  // A value with the digits of its type, and the event of lying in the cells [from, to).
+  // A value with the digits of its type, and the event of lying in the bins [from, to).
   std::string value_text(double x) const;
   std::string event_text(int from, int to) const;
+  // The range of values that those bins hold.
+  Place place(int from, int to) const;
 
  private:
   const Sketch& sketch_;
   const Null& null_;
   std::vector<double> below_;
 };
+
+// A check with its effect and its place.
+Check measured(Check check, Effect effect, const Place& place = {});
 
 // A check that had too little to go on.
 Check unjudged(std::string name, std::string why);

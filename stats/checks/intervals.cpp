@@ -14,7 +14,7 @@
 #include <utility>
 
 #include "stats/checks/checks.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -42,9 +42,8 @@ class Scan {
 
   Check result(std::string name, double scans) const {
     const Discrepancy found = evidence_.compare(from_, to_);
-    return {std::move(name), found.standard_errors(),
-            log_smallest_of(found.log_p(), scans * weights_ * rank_),
-            evidence_.event_text(from_, to_) + " " + found.describe()};
+    return found.check(std::move(name), log_smallest_of(found.log_p(), scans * weights_ * rank_),
+                       evidence_.event_text(from_, to_), evidence_.place(from_, to_));
   }
 
  private:
@@ -61,21 +60,21 @@ class Scan {
 // Intervals whose probability is in (least, most], with ends at least most / 16 apart. Those near
 // an end of the law get more of alpha: samplers go wrong there.
 Scan scan_scale(const Evidence& evidence, double least, double most, std::vector<int>& ends) {
-  const Cells& cells = evidence.cells();
+  const BinnedLaw& bins = evidence.bins();
   ends.assign(1, 0);
-  for (int edge = 1; edge < cells.size(); ++edge) {
-    if (cells.mass(ends.back(), edge) >= most / 16 || cells.mass(edge, edge + 1) >= most / 16) {
+  for (int edge = 1; edge < bins.size(); ++edge) {
+    if (bins.mass(ends.back(), edge) >= most / 16 || bins.mass(edge, edge + 1) >= most / 16) {
       ends.push_back(edge);
     }
   }
-  ends.push_back(cells.size());
+  ends.push_back(bins.size());
   Scan scan(evidence);
   std::size_t shortest = 0;
   for (std::size_t i = 0; i + 1 < ends.size(); ++i) {
     shortest = std::max(shortest, i + 1);
-    while (shortest < ends.size() && cells.mass(ends[i], ends[shortest]) <= least) ++shortest;
-    for (std::size_t j = shortest; j < ends.size() && cells.mass(ends[i], ends[j]) <= most; ++j) {
-      const double beyond = std::min(cells.ideal(ends[i]).below, cells.ideal(ends[j]).above);
+    while (shortest < ends.size() && bins.mass(ends[i], ends[shortest]) <= least) ++shortest;
+    for (std::size_t j = shortest; j < ends.size() && bins.mass(ends[i], ends[j]) <= most; ++j) {
+      const double beyond = std::min(bins.ideal(ends[i]).below, bins.ideal(ends[j]).above);
       scan.consider(ends[i], ends[j], 1 + beyond / most);
     }
   }
@@ -84,12 +83,12 @@ Scan scan_scale(const Evidence& evidence, double least, double most, std::vector
 
 // The largest gap that the allowance excuses, or that can hide between two edges.
 double unseen_gap(const Null& null) {
-  const Cells& cells = null.cells();
+  const BinnedLaw& bins = null.bins();
   double most = 0;
-  for (int i = 0; i < cells.size(); ++i) {
+  for (int i = 0; i < bins.size(); ++i) {
     const double allowed = std::max(null.edge(i).fall, null.edge(i).rise);
-    const double mass = cells.mass(i, i + 1);
-    if (allowed + mass > most) most = std::max(most, allowed + (cells.values_in(i) > 1 ? mass : 0));
+    const double mass = bins.mass(i, i + 1);
+    if (allowed + mass > most) most = std::max(most, allowed + (bins.values_in(i) > 1 ? mass : 0));
   }
   return most;
 }
@@ -104,7 +103,7 @@ struct Gap {
 Gap largest_gap(const Evidence& evidence) {
   const double n = std::max(1.0, evidence.n());
   Gap largest{0, 0, 1};
-  for (int edge = 1; edge < evidence.cells().size(); ++edge) {
+  for (int edge = 1; edge < evidence.bins().size(); ++edge) {
     const Discrepancy found = evidence.compare(0, edge);
     const double share = found.seen / n;
     largest = std::max(
@@ -118,12 +117,13 @@ std::string describe_gap(const Evidence& evidence, const Gap& gap) {
                      evidence.event_text(0, gap.edge), evidence.compare(0, gap.edge).describe());
 }
 
-}  // namespace
-
 Check check_ks(const Evidence& evidence) {
   const Gap gap = largest_gap(evidence);
   const double log_p = -2 * evidence.n() * gap.beyond_allowance * gap.beyond_allowance;
-  return {"ks", gap.whole, log_smallest_of(log_p, 2), describe_gap(evidence, gap)};
+  const Discrepancy below = evidence.compare(0, gap.edge);
+  return measured({"ks", gap.whole, log_smallest_of(log_p, 2), describe_gap(evidence, gap)},
+                  {"CDF", below.seen / below.trials, below.chance.ideal},
+                  evidence.place(0, gap.edge));
 }
 
 // Any run of a (0,1)-sequence is at most two aligned blocks of each size, and each block's count
@@ -136,18 +136,18 @@ Check check_discrepancy(const Evidence& evidence) {
           0};
 }
 
-Power power_of_ks(const Evidence& evidence, double log_share) {
-  const double gap =
-      (std::sqrt((std::log(2.0) - log_share) / 2) + kPowerDeviate / 2) / std::sqrt(evidence.n()) +
-      unseen_gap(evidence.null());
-  return gap < 0.5 ? Power(fmt::format("a CDF off by {:.2g}", gap)) : std::nullopt;
+Claims power_of_ks(const Evidence& evidence, double log_threshold) {
+  const double gap = (std::sqrt((std::log(2.0) - log_threshold) / 2) + kPowerDeviate / 2) /
+                         std::sqrt(evidence.n()) +
+                     unseen_gap(evidence.null());
+  return gap < 0.5 ? Claims{{"ks", "a CDF off by", gap}} : Claims{};
 }
 
 Check check_tails(const Evidence& evidence) {
-  const Cells& cells = evidence.cells();
-  const int end = cells.size();
+  const BinnedLaw& bins = evidence.bins();
+  const int end = bins.size();
   struct Tail {
-    int lower;  // It is the cells below this, and those from `upper` on.
+    int lower;  // It is the bins below this, and those from `upper` on.
     int upper;
     Discrepancy found;
   };
@@ -164,9 +164,9 @@ Check check_tails(const Evidence& evidence) {
   int upper = -1;
   for (int step = 8; std::exp2(-step / 4.0) * evidence.n() > 1e-3; ++step) {
     const double p = std::exp2(-step / 4.0);
-    const int last_lower = std::exchange(lower, cells.edge_with_tail(p, false));
+    const int last_lower = std::exchange(lower, bins.edge_with_tail(p, false));
     const bool new_lower = lower != last_lower;
-    const int last_upper = std::exchange(upper, cells.edge_with_tail(p, true));
+    const int last_upper = std::exchange(upper, bins.edge_with_tail(p, true));
     const bool new_upper = upper != last_upper;
     if (new_lower) add(lower, end);
     if (new_upper) add(0, upper);
@@ -182,15 +182,19 @@ Check check_tails(const Evidence& evidence) {
                 ? "in the upper tail, " + above
                 : "in the two tails, " + evidence.event_text(0, worst.lower) + " + " + above;
   }
-  return {"tails", worst.found.standard_errors(),
-          log_smallest_of(worst.found.log_p(), tails.size()), event + " " + worst.found.describe()};
+  const bool is_lower = worst.upper == end;
+  const Place place = is_lower || worst.lower == 0
+                          ? evidence.place(is_lower ? 0 : worst.upper, is_lower ? worst.lower : end)
+                          : Place{};
+  return worst.found.check("tails", log_smallest_of(worst.found.log_p(), tails.size()), event,
+                           place);
 }
 
 Check check_intervals(const Evidence& evidence) {
   std::vector<Scan> scans;
-  Scan cells(evidence);
-  for (int cell = 0; cell < evidence.cells().size(); ++cell) cells.consider(cell, cell + 1, 1);
-  scans.push_back(cells);
+  Scan bins(evidence);
+  for (int bin = 0; bin < evidence.bins().size(); ++bin) bins.consider(bin, bin + 1, 1);
+  scans.push_back(bins);
   std::vector<int> ends;
   for (int scale = 1; std::ldexp(evidence.n(), -scale) >= 8; ++scale) {
     const double most = std::ldexp(1, -scale);
@@ -199,5 +203,12 @@ Check check_intervals(const Evidence& evidence) {
   }
   return std::ranges::max_element(scans, {}, &Scan::merit)->result("intervals", scans.size());
 }
+
+}  // namespace
+
+CheckDefinition discrepancy_check() { return {check_discrepancy, kLowDiscrepancy | kContinuous}; }
+CheckDefinition tails_check() { return {check_tails, kAllowance}; }
+CheckDefinition intervals_check() { return {check_intervals, kCounts}; }
+CheckDefinition ks_check() { return {check_ks, kAlways, power_of_ks}; }
 
 }  // namespace randassay::stats

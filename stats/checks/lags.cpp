@@ -12,7 +12,7 @@
 
 #include "stats/checks/checks.hpp"
 #include "stats/checks/series_moments.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -50,6 +50,8 @@ Check check_lags(const Evidence& evidence, const std::string& name,
               "{} at lag {}{} have a correlation of {:+.3g} ({:.3g} standard errors, in {} pairs)",
               what, distance, from, found.correlation, std::abs(errors),
               detail::with_commas(sums.pairs))};
+      check.effect = {"correlation", found.correlation, 0};
+      check.place.lag = distance;
     };
     for (int i = 0; i < kFirstEvenLag; ++i) {
       if (lag_at(i).series != series || lag_at(i).distance == 0) continue;
@@ -77,12 +79,12 @@ SeriesMoments series_moments(const Evidence& evidence, SeriesKind series) {
   moments.watched = sums.pairs;
   moments.mean = sums.members / 2 / sums.pairs;
   moments.variance = std::max(0.0, sums.products / sums.pairs - moments.mean * moments.mean);
-  const Cells& cells = evidence.cells();
+  const BinnedLaw& bins = evidence.bins();
   double lowest = INFINITY;
   double highest = -INFINITY;
-  for (std::size_t k = 0; k < cells.classes().size(); ++k) {
-    const double value = series_value(series, cells.classes()[k].score);
-    const double mass = cells.mass(cells.classes()[k].edge, cells.class_end(k));
+  for (std::size_t k = 0; k < bins.classes().size(); ++k) {
+    const double value = series_value(series, bins.classes()[k].score);
+    const double mass = bins.mass(bins.classes()[k].edge, bins.class_end(k));
     moments.ideal_mean += mass * value;
     moments.ideal_variance += mass * value * value;
     lowest = std::min(lowest, value);
@@ -125,6 +127,8 @@ double correlation_at_level(const SeriesMoments& moments, double pairs, double l
   return sum / (pairs * moments.variance);
 }
 
+namespace {
+
 Check check_correlation(const Evidence& evidence) {
   return check_lags(evidence, "correlation", {kScore}, "values");
 }
@@ -133,14 +137,21 @@ Check check_magnitudes(const Evidence& evidence) {
   return check_lags(evidence, "magnitudes", {kSquare, kSize}, "the magnitudes of values");
 }
 
-Power power_of_correlation(const Evidence& evidence, double log_share) {
+Claims power_of_correlation(const Evidence& evidence, double log_threshold) {
   const SeriesMoments moments = series_moments(evidence, kScore);
   const auto pairs = static_cast<double>(evidence.sketch().course().pairs[32]);
   const double correlation =
-      correlation_at_level(moments, pairs, log_share - std::log(kScoreLags)) +
+      correlation_at_level(moments, pairs, log_threshold - std::log(kScoreLags)) +
       kPowerDeviate / std::sqrt(pairs);
-  if (!(correlation < 0.5)) return std::nullopt;
-  return fmt::format("a correlation of {:.2g} at any lag up to 32", correlation);
+  if (!(correlation < 0.5)) return {};
+  return {{"correlation", "a correlation of", correlation, "", "at any lag up to 32"}};
 }
+
+}  // namespace
+
+CheckDefinition correlation_check() {
+  return {check_correlation, kIndependence, power_of_correlation};
+}
+CheckDefinition magnitudes_check() { return {check_magnitudes, kIndependence}; }
 
 }  // namespace randassay::stats

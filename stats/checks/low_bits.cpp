@@ -1,6 +1,6 @@
 // Dead low bits: too many values whose last k bits are all zero, as when a double was a float.
 //
-// Such values are a known share of each cell's, and none can be likelier than the null allows.
+// Such values are a known share of each bin's, and none can be likelier than the null allows.
 // That bounds their probability, and their count has a binomial tail.
 #include <fmt/format.h>
 
@@ -11,36 +11,34 @@
 #include <randassay/detail/wording.hpp>
 
 #include "stats/checks/checks.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 namespace {
 
 double chance_of_zeros(const Null& null, const std::vector<double>& likeliest, int bits) {
-  const Cells& cells = null.cells();
+  const BinnedLaw& bins = null.bins();
   double sum = 0;
-  for (int cell = 0; cell < cells.size(); ++cell) {
-    const std::int64_t multiples = (cells.last(cell) >> bits) - ((cells.first(cell) - 1) >> bits);
-    sum += std::min(null.between(cell, cell + 1).most, multiples * likeliest[cell]);
+  for (int bin = 0; bin < bins.size(); ++bin) {
+    const std::int64_t multiples = (bins.last(bin) >> bits) - ((bins.first(bin) - 1) >> bits);
+    sum += std::min(null.between(bin, bin + 1).most, multiples * likeliest[bin]);
   }
   return std::min(1.0, sum);
 }
 
-}  // namespace
-
 Check check_low_bits(const Evidence& evidence) {
   const auto& counts = evidence.sketch().sums().trailing_zeros;
   const double n = std::accumulate(std::begin(counts), std::end(counts), 0.0);
-  const int fraction = evidence.cells().format().fraction_bits();
+  const int fraction = evidence.bins().format().fraction_bits();
   std::vector<double> likeliest;
   Check check{"low_bits", 0, 0,
               fmt::format("no low bits are dead in {} sampled values", detail::with_commas(n))};
   for (int bits = 1; bits <= fraction; ++bits) {
     const double seen = std::accumulate(counts + bits, std::end(counts), 0.0);
-    // The bound is at least twice the ideal share, so most counts need no closer look.
+    // The bound is at least twice the ideal share, so most counts need no sum over the bins.
     if (seen <= std::ldexp(2 * n, -bits) + 3) continue;
-    for (int cell = likeliest.size(); cell < evidence.cells().size(); ++cell) {
-      likeliest.push_back(evidence.null().likeliest_value(cell));
+    for (int bin = likeliest.size(); bin < evidence.bins().size(); ++bin) {
+      likeliest.push_back(evidence.null().likeliest_value(bin));
     }
     const double chance = chance_of_zeros(evidence.null(), likeliest, bits);
     const double log_p = log_smallest_of(log_binomial_at_least(seen, n, chance), fraction);
@@ -50,8 +48,16 @@ Check check_low_bits(const Evidence& evidence) {
         fmt::format("resolution is lost: the low {} bits are zero in {:.3g}% of {} sampled values, "
                     "and a sound sampler gives up to {:.2g}%",
                     bits, 100 * seen / n, detail::with_commas(n), 100 * chance)};
+    check.effect = {fmt::format("share of values whose low {} bits are zero", bits), seen / n,
+                    chance};
   }
   return check;
+}
+
+}  // namespace
+
+CheckDefinition low_bits_check() {
+  return {check_low_bits, kIndependence | kAllowance | kContinuous};
 }
 
 }  // namespace randassay::stats

@@ -3,7 +3,7 @@
 // Each sums a score over the values. The first four are Hermite polynomials of a value's normal
 // deviate: for a normal law they are its mean, variance, skewness and kurtosis, and they exist for
 // any other, however heavy its tails. The rest are likelihood scores, the best tests of one
-// parameter or of a shift. Scores are constant on each class of cells, so they are bounded and
+// parameter or of a shift. Scores are constant on each class of bins, so they are bounded and
 // their generating function is a finite sum. The p-value is Chernoff's bound, at any n.
 #include <fmt/format.h>
 
@@ -15,7 +15,7 @@
 #include <randassay/error.hpp>
 
 #include "stats/checks/checks.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -35,18 +35,18 @@ struct ScoreTest {
   double effect() const { return variance > 0 ? mean / variance : 0; }
 };
 
-double class_mass(const Cells& cells, std::size_t k) {
-  return cells.mass(cells.classes()[k].edge, cells.class_end(k));
+double class_mass(const BinnedLaw& bins, std::size_t k) {
+  return bins.mass(bins.classes()[k].edge, bins.class_end(k));
 }
 
 // The largest expectation that the null allows: each edge moves probability to its higher side.
 double largest_mean(const Null& null, const Score& score) {
-  const Cells& cells = null.cells();
+  const BinnedLaw& bins = null.bins();
   double sum = 0;
   for (std::size_t k = 0; k < score.size(); ++k) {
-    sum += class_mass(cells, k) * score[k];
+    sum += class_mass(bins, k) * score[k];
     if (k == 0) continue;
-    const Edge& edge = null.edge(cells.classes()[k].edge);
+    const Edge& edge = null.edge(bins.classes()[k].edge);
     const double step = score[k] - score[k - 1];
     sum += step > 0 ? step * edge.fall : -step * edge.rise;
   }
@@ -73,14 +73,14 @@ double log_chernoff(const Null& null, const Score& score, const ScoreTest& test,
 }
 
 ScoreTest test_score(const Evidence& evidence, Score score) {
-  const Cells& cells = evidence.cells();
+  const BinnedLaw& bins = evidence.bins();
   double centre = 0;
-  for (std::size_t k = 0; k < score.size(); ++k) centre += class_mass(cells, k) * score[k];
+  for (std::size_t k = 0; k < score.size(); ++k) centre += class_mass(bins, k) * score[k];
   ScoreTest test;
   for (std::size_t k = 0; k < score.size(); ++k) {
     score[k] -= centre;
-    test.variance += class_mass(cells, k) * score[k] * score[k];
-    test.mean += evidence.count(cells.classes()[k].edge, cells.class_end(k)) * score[k];
+    test.variance += class_mass(bins, k) * score[k] * score[k];
+    test.mean += evidence.count(bins.classes()[k].edge, bins.class_end(k)) * score[k];
   }
   test.mean /= std::max(1.0, evidence.n());
   Score directed = score;
@@ -92,19 +92,19 @@ ScoreTest test_score(const Evidence& evidence, Score score) {
 
 // The mean of He(degree) over each class. Its integral against the normal density is minus
 // He(degree - 1) times that density.
-Score hermite_score(const Cells& cells, int degree) {
+Score hermite_score(const BinnedLaw& bins, int degree) {
   const auto primitive = [&](int edge) {
-    const Split& at = cells.ideal(edge);
+    const Split& at = bins.ideal(edge);
     if (at.below <= 0 || at.above <= 0) return 0.0;
     const double z = at.below < 0.5 ? normal_quantile(at.below) : -normal_quantile(at.above);
     const double lower[] = {1, z, z * z - 1, z * (z * z - 3)};
     return -lower[degree - 1] * std::exp(-z * z / 2) / std::sqrt(2 * std::numbers::pi);
   };
-  Score score(cells.classes().size());
+  Score score(bins.classes().size());
   double before = 0;
   for (std::size_t k = 0; k < score.size(); ++k) {
-    const double after = primitive(cells.class_end(k));
-    const double mass = class_mass(cells, k);
+    const double after = primitive(bins.class_end(k));
+    const double mass = class_mass(bins, k);
     score[k] = mass > 0 ? (after - before) / mass : 0;
     before = after;
   }
@@ -112,32 +112,35 @@ Score hermite_score(const Cells& cells, int degree) {
 }
 
 ScoreTest test_hermite(const Evidence& evidence, int degree) {
-  return test_score(evidence, hermite_score(evidence.cells(), degree));
+  return test_score(evidence, hermite_score(evidence.bins(), degree));
 }
 
 std::string scale_text(const Evidence& evidence) {
-  return evidence.cells().distribution().name() == "normal" ? "" : ", on the normal scale";
+  return evidence.bins().is_normal() ? "" : "on the normal scale";
 }
 
 Check hermite_check(const Evidence& evidence, std::string name, const ScoreTest& test,
-                    const std::string& what) {
+                    Effect effect, const std::string& what) {
   const double errors = test.standard_errors(evidence.n());
-  return {
-      std::move(name), errors, test.log_p,
-      fmt::format("{}{} ({:.3g} standard errors)", what, scale_text(evidence), std::abs(errors))};
+  const std::string scale = evidence.bins().is_normal() ? "" : ", " + scale_text(evidence);
+  effect.quantity += " of the normal scores";
+  return measured({std::move(name), errors, test.log_p,
+                   fmt::format("{}{} ({:.3g} standard errors)", what, scale, std::abs(errors))},
+                  std::move(effect));
 }
 
 // The mean of a score that is caught 99 times in 100, in units of the score's variance.
-std::optional<double> detectable_effect(const Evidence& evidence, int degree, double log_share) {
+std::optional<double> detectable_effect(const Evidence& evidence, int degree,
+                                        double log_threshold) {
   const ScoreTest test = test_hermite(evidence, degree);
   if (test.variance <= 0) return std::nullopt;
   // Where nearly all values are one, the few others are far from a normal sum.
-  const Cells& cells = evidence.cells();
-  for (std::size_t k = 0; k < cells.classes().size(); ++k) {
-    if (class_mass(cells, k) > 0.5 && (1 - class_mass(cells, k)) * evidence.n() < 1e4)
+  const BinnedLaw& bins = evidence.bins();
+  for (std::size_t k = 0; k < bins.classes().size(); ++k) {
+    if (class_mass(bins, k) > 0.5 && (1 - class_mass(bins, k)) * evidence.n() < 1e4)
       return std::nullopt;
   }
-  const double errors = std::sqrt(-2 * (log_share - std::log(2.0))) + kPowerDeviate;
+  const double errors = std::sqrt(-2 * (log_threshold - std::log(2.0))) + kPowerDeviate;
   return errors / std::sqrt(evidence.n() * test.variance) + test.allowed / test.variance;
 }
 
@@ -146,17 +149,17 @@ using Change = std::function<std::function<Split(double x)>(double step)>;
 
 // The likelihood score for a change, per unit of it: a difference quotient, over a step that moves
 // the classes' probabilities by about a per cent. Empty if there is none.
-Score likelihood_score(const Cells& cells, const Change& change, double step) {
-  Score score(cells.classes().size());
+Score likelihood_score(const BinnedLaw& bins, const Change& change, double step) {
+  Score score(bins.classes().size());
   for (int attempt = 0; attempt < 8; ++attempt) {
     double distance = 0;
     try {
       const auto changed = change(step);
       Split before{0, 1};
       for (std::size_t k = 0; k < score.size(); ++k) {
-        const int end = cells.class_end(k);
-        const Split after = end < cells.size() ? changed(cells.position(end)) : Split{1, 0};
-        const double mass = class_mass(cells, k);
+        const int end = bins.class_end(k);
+        const Split after = end < bins.size() ? changed(bins.position(end)) : Split{1, 0};
+        const double mass = class_mass(bins, k);
         const double relative = mass > 0 ? mass_between(before, after) / mass - 1 : 0;
         score[k] = relative / step;
         distance += mass * relative * relative;
@@ -172,11 +175,9 @@ Score likelihood_score(const Cells& cells, const Change& change, double step) {
   return {};
 }
 
-}  // namespace
-
 Check check_mean(const Evidence& evidence) {
   const ScoreTest test = test_hermite(evidence, 1);
-  return hermite_check(evidence, "mean", test,
+  return hermite_check(evidence, "mean", test, {"mean", test.effect(), 0},
                        fmt::format("the mean is shifted by {:+.3g} sd", test.effect()));
 }
 
@@ -184,31 +185,31 @@ Check check_variance(const Evidence& evidence) {
   const ScoreTest test = test_hermite(evidence, 2);
   const ScoreTest shift = test_hermite(evidence, 1);
   const double ratio = std::sqrt(std::max(0.0, 1 + 2 * test.effect() - shift.mean * shift.mean));
-  return hermite_check(evidence, "variance", test,
+  return hermite_check(evidence, "variance", test, {"standard deviation", ratio, 1},
                        fmt::format("the scale (sd) is off by {:+.3g}%", 100 * (ratio - 1)));
 }
 
 Check check_skewness(const Evidence& evidence) {
   const ScoreTest test = test_hermite(evidence, 3);
-  return hermite_check(evidence, "skewness", test,
+  return hermite_check(evidence, "skewness", test, {"skewness", 6 * test.effect(), 0},
                        fmt::format("the skewness is off by {:+.3g}", 6 * test.effect()));
 }
 
 Check check_kurtosis(const Evidence& evidence) {
   const ScoreTest test = test_hermite(evidence, 4);
-  return hermite_check(evidence, "kurtosis", test,
+  return hermite_check(evidence, "kurtosis", test, {"excess kurtosis", 24 * test.effect(), 0},
                        fmt::format("the kurtosis is off by {:+.3g}, so the tails are {}",
                                    24 * test.effect(), test.mean < 0 ? "light" : "heavy"));
 }
 
 Check check_parameters(const Evidence& evidence) {
-  const Cells& cells = evidence.cells();
-  const Distribution& distribution = cells.distribution();
-  const double median = cells.law().quantile(0.5);
+  const BinnedLaw& bins = evidence.bins();
+  const Distribution& distribution = bins.distribution();
   Check check = unjudged("parameters", "no small change of a parameter shows in this type");
   double tried = 0;
-  const auto test_change = [&](const std::string& what, const Change& change, double step) {
-    const Score score = likelihood_score(cells, change, step);
+  const auto test_change = [&](const std::string& what, Effect effect, const Change& change,
+                               double step) {
+    const Score score = likelihood_score(bins, change, step);
     if (score.empty()) return;
     const ScoreTest test = test_score(evidence, score);
     const double errors = test.standard_errors(evidence.n());
@@ -221,42 +222,50 @@ Check check_parameters(const Evidence& evidence) {
                                  : (errors > 0 ? "upward" : "downward");
     check = {"parameters", errors, test.log_p,
              fmt::format("{} {} ({:.3g} standard errors)", what, size, std::abs(errors))};
+    effect.seen = effect.due + test.effect();
+    check.effect = std::move(effect);
   };
   const std::vector<std::string> names = distribution.parameter_names();
   for (std::size_t i = 0; i < names.size(); ++i) {
     const double value = distribution.parameters()[i];
     if (std::isinf(value)) continue;
     const Change change = [&](double step) {
-      std::vector<long double> changed = distribution.exact_parameters();
-      changed[i] += step;
-      return [other = Distribution(distribution.name(), changed), median](double x) {
-        return split_at(other.law(), x, median);
-      };
+      const long double changed = distribution.exact_parameters()[i] + step;
+      return bins.splits_of(distribution.with_parameter(i, changed));
     };
-    test_change(names[i] + " is off", change, value == 0 ? 1e-2 : 1e-2 * std::abs(value));
+    test_change(names[i] + " is off", {names[i], 0, value}, change,
+                value == 0 ? 1e-2 : 1e-2 * std::abs(value));
   }
   const Change shift = [&](double step) {
-    return [&cells, step](double x) { return cells.split(x - step); };
+    return [&bins, step](double x) { return bins.split(x - step); };
   };
   if (!distribution.is_discrete()) {
-    test_change("the values are shifted", shift,
-                1e-2 * (cells.law().upper_quantile(0.25) - cells.law().quantile(0.25)));
+    test_change("the values are shifted", {"shift"}, shift,
+                1e-2 * (bins.law().upper_quantile(0.25) - bins.law().quantile(0.25)));
   }
   check.log_p = log_smallest_of(check.log_p, tried);
   return check;
 }
 
-Power power_of_mean(const Evidence& evidence, double log_share) {
-  const auto shift = detectable_effect(evidence, 1, log_share);
-  if (!shift || *shift > 2) return std::nullopt;
-  return fmt::format("a mean off by {:.2g} sd{}", *shift, scale_text(evidence));
+Claims power_of_mean(const Evidence& evidence, double log_threshold) {
+  const auto shift = detectable_effect(evidence, 1, log_threshold);
+  if (!shift || *shift > 2) return {};
+  return {{"mean", "a mean off by", *shift, "sd", scale_text(evidence)}};
 }
 
-Power power_of_variance(const Evidence& evidence, double log_share) {
-  const auto log_ratio = detectable_effect(evidence, 2, log_share);
-  if (!log_ratio || *log_ratio > 0.4) return std::nullopt;
-  return fmt::format("a standard deviation off by {:.2g}%{}", 100 * std::expm1(*log_ratio),
-                     scale_text(evidence));
+Claims power_of_variance(const Evidence& evidence, double log_threshold) {
+  const auto log_ratio = detectable_effect(evidence, 2, log_threshold);
+  if (!log_ratio || *log_ratio > 0.4) return {};
+  return {{"variance", "a standard deviation off by", 100 * std::expm1(*log_ratio), "%",
+           scale_text(evidence)}};
 }
+
+}  // namespace
+
+CheckDefinition mean_check() { return {check_mean, kCounts, power_of_mean}; }
+CheckDefinition variance_check() { return {check_variance, kCounts, power_of_variance}; }
+CheckDefinition skewness_check() { return {check_skewness}; }
+CheckDefinition kurtosis_check() { return {check_kurtosis}; }
+CheckDefinition parameters_check() { return {check_parameters}; }
 
 }  // namespace randassay::stats

@@ -10,7 +10,7 @@
 
 #include <randassay/options.hpp>
 
-#include "stats/checks/cells.hpp"
+#include "stats/checks/binned_law.hpp"
 
 namespace randassay::stats {
 
@@ -55,13 +55,13 @@ struct Limits {
   double high;
 };
 
-Limits limits_of(const Cells& cells, const Allowance& allowance);
+Limits limits_of(const BinnedLaw& bins, const Allowance& allowance);
 
 class Null {
  public:
-  Null(const Cells& cells, const Allowance& allowance);
+  Null(const BinnedLaw& bins, const Allowance& allowance);
 
-  const Cells& cells() const { return cells_; }
+  const BinnedLaw& bins() const { return bins_; }
   const Allowance& allowance() const { return allowance_; }
 
   // The error in any one probability that a uniform's grid and the tolerance explain.
@@ -71,7 +71,7 @@ class Null {
   double largest_allowance() const;
 
   const Edge& edge(int i) const { return edges_[i]; }
-  // Of the cells from `from` up to, but without, `to`.
+  // Of the bins from `from` up to, but without, `to`.
   Probability between(int from, int to) const { return stats::between(edges_[from], edges_[to]); }
 
   // Of the values below an ordinal, of those from it on, and of that one value.
@@ -79,8 +79,8 @@ class Null {
   Probability from(std::int64_t ordinal) const;
   Probability at(std::int64_t ordinal) const;
 
-  // Upper bounds on the probability of any one value of a cell, and of two draws being equal.
-  double likeliest_value(int cell) const;
+  // Upper bounds on the probability of any one value of a bin, and of two draws being equal.
+  double likeliest_value(int bin) const;
   double collision() const;
 
  private:
@@ -88,12 +88,12 @@ class Null {
   Edge edge_below(std::int64_t ordinal) const;
   Edge with_grid(const Split& ideal, double fall, double rise) const;
 
-  const Cells& cells_;
+  const BinnedLaw& bins_;
   Allowance allowance_;
   Roundoff roundoff_;
   double grid_;
   std::vector<Edge> edges_;
-  std::vector<double> densities_;  // By cell.
+  std::vector<double> densities_;  // By bin.
   // By edge: the widest stretch of ideal draws that can come out as one value there.
   std::vector<double> widths_;
 };

@@ -9,7 +9,7 @@
 #include <cmath>
 
 #include "stats/checks/checks.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -42,15 +42,13 @@ class Table {
 
 std::string band_text(const Evidence& evidence, Band band) {
   const auto edge = [&](int first_class) {
-    for (const Cells::Class& one : evidence.cells().classes()) {
+    for (const BinnedLaw::Class& one : evidence.bins().classes()) {
       if (pair_class(one.score) >= first_class) return one.edge;
     }
-    return evidence.cells().size();
+    return evidence.bins().size();
   };
   return evidence.event_text(edge(band.from), edge(band.to)).substr(1);
 }
-
-}  // namespace
 
 Check check_pairs(const Evidence& evidence) {
   const Table table(evidence.sketch().sums());
@@ -80,10 +78,15 @@ Check check_pairs(const Evidence& evidence) {
     }
   }
   if (rectangles == 0) return unjudged("pairs", "the values do not vary enough");
-  return {
-      "pairs", worst.standard_errors(), log_smallest_of(-divergence, 2 * rectangles),
-      fmt::format("the share of pairs with {} followed by {} {}", band_text(evidence, place.first),
-                  band_text(evidence, place.second), worst.describe())};
+  return worst.check(
+      "pairs", log_smallest_of(-divergence, 2 * rectangles),
+      fmt::format("the share of pairs with {} followed by {}", band_text(evidence, place.first),
+                  band_text(evidence, place.second)),
+      {.lag = 1});
 }
+
+}  // namespace
+
+CheckDefinition pairs_check() { return {check_pairs, kIndependence}; }
 
 }  // namespace randassay::stats

@@ -9,7 +9,7 @@
 namespace randassay::stats {
 
 // Without `independent`, nothing is kept of order or reuse.
-Plan make_plan(const Cells& cells, const Allowance& allowance, bool independent);
+Plan make_plan(const BinnedLaw& bins, const Allowance& allowance, bool independent);
 
 // The likeliest values of a discrete law, as far as they are few enough to visit one by one.
 struct Core {
@@ -19,6 +19,6 @@ struct Core {
 };
 
 // Among n values, it leaves out those that are due less than a tenth of a time.
-Core core_of(const Cells& cells, double n = HUGE_VAL);
+Core core_of(const BinnedLaw& bins, double n = HUGE_VAL);
 
 }  // namespace randassay::stats

@@ -4,13 +4,13 @@
 #include <cmath>
 
 #include "stats/checks/series_moments.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 namespace {
 
-double band_errors(double log_share, double points) {
-  return std::sqrt(2 * (std::log(2 * points) - log_share));
+double band_errors(double log_threshold, double points) {
+  return std::sqrt(2 * (std::log(2 * points) - log_threshold));
 }
 
 double deviate(const Split& at) {
@@ -19,24 +19,24 @@ double deviate(const Split& at) {
 
 // Edges at even steps of the normal deviate, out to where one value is due.
 std::vector<int> even_edges(const Evidence& evidence, int steps) {
-  const Cells& cells = evidence.cells();
+  const BinnedLaw& bins = evidence.bins();
   const double reach = -normal_quantile(std::min(0.25, 1 / evidence.n()));
   std::vector<int> edges;
   for (int step = 0; step <= steps; ++step) {
     const double z = reach * (2.0 * step / steps - 1);
-    const int edge = cells.edge_with_tail(normal_cdf(-std::abs(z)), z > 0);
-    const bool inner = cells.ideal(edge).below > 0 && cells.ideal(edge).above > 0;
+    const int edge = bins.edge_with_tail(normal_cdf(-std::abs(z)), z > 0);
+    const bool inner = bins.ideal(edge).below > 0 && bins.ideal(edge).above > 0;
     if (inner && (edges.empty() || edge > edges.back())) edges.push_back(edge);
   }
   return edges;
 }
 
-Plot plot_residuals(const Evidence& evidence, double log_share) {
-  const Cells& cells = evidence.cells();
+Plot plot_residuals(const Evidence& evidence, double log_threshold) {
+  const BinnedLaw& bins = evidence.bins();
   std::vector<int> edges = even_edges(evidence, 48);
   edges.insert(edges.begin(), 0);
-  edges.push_back(cells.size());
-  const bool normal = cells.distribution().name() == "normal";
+  edges.push_back(bins.size());
+  const bool normal = bins.is_normal();
   Plot plot{"Counts against the law",
             "Each point is an interval's surplus beyond what the type's allowance explains.",
             {normal ? "standard deviations from the mean" : "normal deviate of the value"},
@@ -45,10 +45,10 @@ Plot plot_residuals(const Evidence& evidence, double log_share) {
             {},
             {"mean", "variance", "skewness", "kurtosis", "parameters", "tails", "intervals", "ks",
              "chi_square"}};
-  const double band = band_errors(log_share, edges.size());
+  const double band = band_errors(log_threshold, edges.size());
   for (std::size_t i = 0; i + 1 < edges.size(); ++i) {
-    const Split& from = cells.ideal(edges[i]);
-    const Split& to = cells.ideal(edges[i + 1]);
+    const Split& from = bins.ideal(edges[i]);
+    const Split& to = bins.ideal(edges[i + 1]);
     const double z = deviate({(from.below + to.below) / 2, (from.above + to.above) / 2});
     plot.series[0].points.push_back(
         {z, evidence.compare(edges[i], edges[i + 1]).standard_errors()});
@@ -58,7 +58,7 @@ Plot plot_residuals(const Evidence& evidence, double log_share) {
 }
 
 Plot plot_tail(const Evidence& evidence, bool upper) {
-  const Cells& cells = evidence.cells();
+  const BinnedLaw& bins = evidence.bins();
   Plot plot{
       upper ? "Upper tail" : "Lower tail",
       "The share of values beyond a point, against the law's. A tail that ends early stops short.",
@@ -69,7 +69,7 @@ Plot plot_tail(const Evidence& evidence, bool upper) {
       {"extremes"}};
   for (const int edge : even_edges(evidence, 120)) {
     const Discrepancy tail =
-        upper ? evidence.compare(edge, cells.size()) : evidence.compare(0, edge);
+        upper ? evidence.compare(edge, bins.size()) : evidence.compare(0, edge);
     if (tail.chance.ideal > 0.5) continue;
     plot.series[0].points.push_back({tail.chance.ideal, tail.seen / tail.trials});
     plot.series[1].points.push_back({tail.chance.ideal, tail.chance.ideal});
@@ -81,7 +81,7 @@ Plot plot_tail(const Evidence& evidence, bool upper) {
 }
 
 Plot plot_quantiles(const Evidence& evidence) {
-  const Cells& cells = evidence.cells();
+  const BinnedLaw& bins = evidence.bins();
   Plot plot{"Quantiles",
             "The values' quantiles against the law's, with each bin's values spread evenly.",
             {"due"},
@@ -89,16 +89,16 @@ Plot plot_quantiles(const Evidence& evidence) {
             {{"seen", {}, Series::Style::dots}, {"due", {}, Series::Style::reference}},
             {},
             {}};
-  const auto origin = static_cast<double>(cells.origin());
+  const auto origin = static_cast<double>(bins.origin());
   int seen = 1;
   for (const int edge : even_edges(evidence, 80)) {
-    const double rank = cells.ideal(edge).below * evidence.n();
-    while (seen + 1 < cells.size() && evidence.count(0, seen) < rank) ++seen;
-    const double due = origin + cells.position(edge);
+    const double rank = bins.ideal(edge).below * evidence.n();
+    while (seen + 1 < bins.size() && evidence.count(0, seen) < rank) ++seen;
+    const double due = origin + bins.position(edge);
     // The outermost edges lie at the ends of the type.
-    if (seen > 1 && seen + 1 < cells.size()) {
+    if (seen > 1 && seen + 1 < bins.size()) {
       const double along = (rank - evidence.count(0, seen - 1)) / evidence.count(seen - 1, seen);
-      const double place = std::lerp(cells.position(seen - 1), cells.position(seen), along);
+      const double place = std::lerp(bins.position(seen - 1), bins.position(seen), along);
       plot.series[0].points.push_back({due, origin + place});
     }
     plot.series[1].points.push_back({due, due});
@@ -106,7 +106,7 @@ Plot plot_quantiles(const Evidence& evidence) {
   return plot;
 }
 
-Plot plot_lags(const Evidence& evidence, double log_share) {
+Plot plot_lags(const Evidence& evidence, double log_threshold) {
   Plot plot{"Correlation by lag",
             "The correlation of normal scores, and of their squares.",
             {"lag", true},
@@ -123,7 +123,7 @@ Plot plot_lags(const Evidence& evidence, double log_share) {
       plot.series[series].points.push_back(
           {lag, correlate_lag(lag_sums(evidence, i), moments).correlation});
       const double band =
-          std::min(1.0, correlation_at_level(moments, pairs, log_share - std::log(kScoreLags)));
+          std::min(1.0, correlation_at_level(moments, pairs, log_threshold - std::log(kScoreLags)));
       if (series == kScore) plot.band.push_back({lag, -band, band});
     }
   }
@@ -132,11 +132,11 @@ Plot plot_lags(const Evidence& evidence, double log_share) {
 
 }  // namespace
 
-std::vector<Plot> plot_evidence(const Evidence& evidence, double log_share) {
+std::vector<Plot> plot_evidence(const Evidence& evidence, double log_threshold) {
   if (evidence.n() < 2) return {};
-  std::vector<Plot> plots = {plot_residuals(evidence, log_share), plot_tail(evidence, false),
+  std::vector<Plot> plots = {plot_residuals(evidence, log_threshold), plot_tail(evidence, false),
                              plot_tail(evidence, true), plot_quantiles(evidence)};
-  if (evidence.sketch().course().pairs[0] != 0) plots.push_back(plot_lags(evidence, log_share));
+  if (evidence.sketch().course().pairs[0] != 0) plots.push_back(plot_lags(evidence, log_threshold));
   std::erase_if(plots, [](const Plot& plot) { return plot.series[0].points.empty(); });
   return plots;
 }

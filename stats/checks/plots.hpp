@@ -7,7 +7,8 @@
 
 namespace randassay::stats {
 
-// Residuals, both tails, quantiles and lags. Bands are at exp(log_share), a check's part of alpha.
-std::vector<Plot> plot_evidence(const Evidence& evidence, double log_share);
+// Residuals, both tails, quantiles and lags. Bands are at exp(log_threshold), a check's part of
+// alpha.
+std::vector<Plot> plot_evidence(const Evidence& evidence, double log_threshold);
 
 }  // namespace randassay::stats

@@ -16,7 +16,7 @@
 
 #include "stats/checks/checks.hpp"
 #include "stats/checks/plan.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -43,7 +43,7 @@ constexpr std::size_t kTables = std::countr_zero(kLowModulus) + kPrimes.size();
 
 template <class Use>
 void for_each_table(const Evidence& evidence, const Core& core, const Use& use) {
-  const Law& law = evidence.cells().law();
+  const Law& law = evidence.bins().law();
   std::vector<double> masses(core.size);
   for (std::size_t i = 0; i < core.size; ++i) masses[i] = law.mass(core.first + i);
   const double rest =
@@ -51,7 +51,7 @@ void for_each_table(const Evidence& evidence, const Core& core, const Use& use) 
   const auto table = [&](std::size_t start, std::size_t modulus) {
     const auto counters = evidence.sketch().residues().begin() + start;
     Table made{{counters, counters + modulus}, std::vector<double>(modulus, rest / modulus)};
-    const long double first = core.first + evidence.cells().origin();
+    const long double first = core.first + evidence.bins().origin();
     auto r = static_cast<std::size_t>(std::fmod(first, modulus) + modulus) % modulus;
     for (const double mass : masses) {
       made.chance[r] += mass;
@@ -69,15 +69,13 @@ void for_each_table(const Evidence& evidence, const Core& core, const Use& use) 
   }
 }
 
-}  // namespace
-
 Check check_residues(const Evidence& evidence) {
-  const Cells& cells = evidence.cells();
-  const double rounding = evidence.null().allowance().rounding_at(cells.law().upper_quantile(1e-9));
+  const BinnedLaw& bins = evidence.bins();
+  const double rounding = evidence.null().allowance().rounding_at(bins.law().upper_quantile(1e-9));
   if (evidence.sketch().residues().empty() || rounding > 0.5) {
     return {"residues", 0, 0, "not needed: the other checks see each value that the type can hold"};
   }
-  const Core core = core_of(cells, evidence.n());
+  const Core core = core_of(bins, evidence.n());
   Check check{"residues", 0, 0, "no residue class stands out"};
   for_each_table(evidence, core, [&](const Table& table) {
     const double n = std::reduce(table.seen.begin(), table.seen.end());
@@ -101,11 +99,15 @@ Check check_residues(const Evidence& evidence) {
     }
     const double log_p = log_smallest_of(at(worst).log_p(), table.seen.size() * kTables);
     if (log_p >= check.log_p) return;
-    check = {"residues", at(worst).standard_errors(), log_p,
-             fmt::format("P(x mod {} = {}) {}, among {} values", table.seen.size(), worst,
-                         at(worst).describe(), detail::with_commas(n))};
+    check = at(worst).check("residues", log_p,
+                            fmt::format("P(x mod {} = {})", table.seen.size(), worst));
+    check.detail += fmt::format(", among {} values", detail::with_commas(n));
   });
   return check;
 }
+
+}  // namespace
+
+CheckDefinition residues_check() { return {check_residues, kIndependence | kDiscrete}; }
 
 }  // namespace randassay::stats

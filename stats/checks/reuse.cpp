@@ -18,7 +18,7 @@
 #include <randassay/detail/wording.hpp>
 
 #include "stats/checks/checks.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -29,7 +29,7 @@ using detail::with_commas;
 constexpr const char* kFlooded = "the values have too few distinct patterns to index";
 
 int value_bytes(const Evidence& evidence) {
-  return static_cast<int>(size_of(evidence.cells().format().type()));
+  return static_cast<int>(size_of(evidence.bins().format().type()));
 }
 
 // The share of places that are anchors.
@@ -89,39 +89,40 @@ double log_match(const Evidence& evidence) {
   return 32.0 / value_bytes(evidence) * std::log(evidence.null().collision());
 }
 
-}  // namespace
-
 Check check_stuck(const Evidence& evidence) {
   const Sketch& sketch = evidence.sketch();
-  const Cells& cells = evidence.cells();
+  const BinnedLaw& bins = evidence.bins();
   Check check{"stuck", 0, 0, "no aligned run of 16 values is constant"};
   if (const double common = sketch.plan().common; !std::isnan(common)) {
     check.detail +=
         ", but for runs of " + evidence.value_text(common) + ", which are too likely to judge";
   }
   bool found = false;
-  for (int bin = 0; bin < cells.binning().bins(); ++bin) {
-    const Count groups = sketch.sums().stuck[bin];
+  for (int counter = 0; counter < bins.binning().bins(); ++counter) {
+    const Count groups = sketch.sums().stuck[counter];
     if (groups == 0) continue;
-    const int cell = cells.cell_of_bin(bin);
-    const double chance = evidence.null().between(cell, cell + 1).most *
-                          std::pow(evidence.null().likeliest_value(cell), kGroup - 1);
+    const int bin = bins.bin_of_counter(counter);
+    const double chance = evidence.null().between(bin, bin + 1).most *
+                          std::pow(evidence.null().likeliest_value(bin), kGroup - 1);
     const double log_p =
         log_binomial_at_least(groups, sketch.n() / kGroup, chance);  // NOLINT: whole
     if (std::exchange(found, true) && log_p >= check.log_p) continue;
     check.statistic = static_cast<double>(groups * kGroup);
+    check.effect = {"count of values in constant runs", check.statistic, chance * sketch.n()};
+    check.place = evidence.place(bin, bin + 1);
+    check.place.first = ~sketch.peaks().first_stuck[counter];
     check.log_p = log_p;
     check.detail = fmt::format(
         "{} values or more lie in constant runs, as if left unwritten, from {}; they have {}",
-        with_commas(groups * kGroup), index_text(sketch.peaks().first_stuck[bin]),
-        evidence.event_text(cell, cell + 1).substr(1));
+        with_commas(groups * kGroup), index_text(sketch.peaks().first_stuck[counter]),
+        evidence.event_text(bin, bin + 1).substr(1));
   }
-  check.log_p = log_smallest_of(check.log_p, cells.size());
+  check.log_p = log_smallest_of(check.log_p, bins.size());
   return check;
 }
 
 Check check_repeats(const Evidence& evidence) {
-  const auto anchors = evidence.sketch().anchors();
+  const auto anchors = evidence.sketch().kept_anchors();
   if (!anchors) return unjudged("repeats", kFlooded);
   const std::vector<Match> matches = find_matches(*anchors);
   const std::uint64_t length = 32 / value_bytes(evidence);
@@ -143,6 +144,10 @@ Check check_repeats(const Evidence& evidence) {
     if (log_p >= check.log_p) continue;
     check.log_p = log_p;
     check.statistic = static_cast<double>(matches[first].distance);
+    check.effect = {"count of anchors that come again", static_cast<double>(end - first), 0};
+    check.place = {.first = matches[first].index,
+                   .last = matches[end - 1].index + length - 1,
+                   .lag = matches[first].distance};
     check.detail = fmt::format(
         "a block is repeated: values from index {} to {} come again {} places later, at {} anchors",
         with_commas(matches[first].index), with_commas(matches[end - 1].index + length - 1),
@@ -151,20 +156,20 @@ Check check_repeats(const Evidence& evidence) {
   return check;
 }
 
-Power power_of_repeats(const Evidence& evidence, double log_share) {
+Claims power_of_repeats(const Evidence& evidence, double log_threshold) {
   const double log_n = std::log(evidence.sketch().n());
-  if (!evidence.sketch().anchors() || 2 * log_n + 2 + log_match(evidence) > log_share)
-    return std::nullopt;
+  if (!evidence.sketch().kept_anchors() || 2 * log_n + 2 + log_match(evidence) > log_threshold)
+    return {};
   // Both copies must have the anchor at a place that their groups allow.
   const double places = kGroup + 1 - 8.0 / value_bytes(evidence);
   const double rate = anchor_rate(evidence) * (2 * places - kGroup) / places;
   const double length = std::ceil(kPowerExponent / rate) + 2 * kGroup;
-  if (2 * length > evidence.n()) return std::nullopt;
-  return fmt::format("a repeated block of {} values", with_commas(length));
+  if (2 * length > evidence.n()) return {};
+  return {{"repeats", "a repeated block of", length, "values"}};
 }
 
 Check check_collisions(const Evidence& evidence) {
-  const auto anchors = evidence.sketch().anchors();
+  const auto anchors = evidence.sketch().kept_anchors();
   if (!anchors) return unjudged("collisions", kFlooded);
   // A double is its own anchor, so all its copies are kept. A narrower value is kept by chance,
   // and a few thousand of those tell more than many, which would soon include every value twice.
@@ -197,6 +202,7 @@ Check check_collisions(const Evidence& evidence) {
       "collisions", repeated, 0,
       fmt::format("{} of {} sampled values are duplicates, and a sound sampler gives up to {}",
                   with_commas(repeated), with_commas(kept), about(allowed))};
+  check.effect = {"count of duplicates", repeated, allowed};
   if (repeated <= allowed) return check;
   check.log_p = repeated - allowed - repeated * std::log(repeated / allowed);
   // Without saturation, the number of duplicates measures the number of values there are.
@@ -206,5 +212,11 @@ Check check_collisions(const Evidence& evidence) {
   }
   return check;
 }
+
+}  // namespace
+
+CheckDefinition stuck_check() { return {check_stuck, kIndependence}; }
+CheckDefinition repeats_check() { return {check_repeats, kIndependence, power_of_repeats}; }
+CheckDefinition collisions_check() { return {check_collisions, kIndependence | kAllowance}; }
 
 }  // namespace randassay::stats

@@ -1,6 +1,6 @@
-// Chi-square tests for defects that are spread over many cells, and for too even a spread.
+// Chi-square tests for defects that are spread over many bins, and for too even a spread.
 //
-// The cells are split in halves of equal probability, again and again. Given its parent's count,
+// The bins are split in halves of equal probability, again and again. Given its parent's count,
 // each split is an independent binomial. By Zubkov and Serov's inequality (Theory Probab. Appl. 57,
 // 2013), a binomial's signed root deviance lies between a standard normal's bounds once its count
 // is moved by one. So the sum of squares is bounded by an exact chi-square from above with counts
@@ -11,7 +11,7 @@
 #include <cmath>
 
 #include "stats/checks/checks.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -39,17 +39,17 @@ struct Sum {
 
 // The sums over all splits down to each depth that has any.
 std::vector<Sum> sums_by_depth(const Evidence& evidence, Bound bound) {
-  const Cells& cells = evidence.cells();
+  const BinnedLaw& bins = evidence.bins();
   std::vector<Sum> sums;
-  std::vector<std::pair<int, int>> nodes = {{0, cells.size()}};
+  std::vector<std::pair<int, int>> nodes = {{0, bins.size()}};
   Sum sum;
   for (int depth = 0; depth < kDepths && !nodes.empty(); ++depth) {
     std::vector<std::pair<int, int>> children;
     for (const auto& [from, to] : nodes) {
       if (to - from < 2) continue;
-      const double half = (cells.ideal(from).below + cells.ideal(to).below) / 2;
-      int cut = std::clamp(cells.edge_with_tail(half, false), from + 1, to - 1);
-      if (cut + 1 < to && cells.mass(from, cut) < cells.mass(cut + 1, to)) ++cut;
+      const double half = (bins.ideal(from).below + bins.ideal(to).below) / 2;
+      int cut = std::clamp(bins.edge_with_tail(half, false), from + 1, to - 1);
+      if (cut + 1 < to && bins.mass(from, cut) < bins.mass(cut + 1, to)) ++cut;
       const Probability left = evidence.null().between(from, cut);
       const Probability right = evidence.null().between(cut, to);
       if (std::min(left.ideal, right.ideal) * evidence.n() < kLeastPerSide) continue;
@@ -73,12 +73,12 @@ Check check_sums(const Evidence& evidence, std::string name, Bound bound,
   if (sums.empty()) return unjudged(std::move(name), "too few values, or too few distinct ones");
   const auto log_p = [&](const Sum& sum) { return log_tail(sum.squares, sum.degrees); };
   const Sum& worst = *std::ranges::min_element(sums, {}, log_p);
-  return {std::move(name), worst.squares, log_smallest_of(log_p(worst), sums.size()),
-          fmt::format("the counts in {} cells have a chi-square of {} {:.4g}, where {} is expected",
-                      worst.degrees + 1, meaning, worst.squares, worst.degrees)};
+  return measured(
+      {std::move(name), worst.squares, log_smallest_of(log_p(worst), sums.size()),
+       fmt::format("the counts in {} bins have a chi-square of {} {:.4g}, where {} is expected",
+                   worst.degrees + 1, meaning, worst.squares, worst.degrees)},
+      {"chi-square", worst.squares, worst.degrees});
 }
-
-}  // namespace
 
 Check check_chi_square(const Evidence& evidence) {
   return check_sums(evidence, "chi_square", smallest_square, log_chi_squared_at_least, "at least");
@@ -87,5 +87,10 @@ Check check_chi_square(const Evidence& evidence) {
 Check check_too_even(const Evidence& evidence) {
   return check_sums(evidence, "too_even", largest_square, log_chi_squared_at_most, "at most");
 }
+
+}  // namespace
+
+CheckDefinition chi_square_check() { return {check_chi_square, kCounts}; }
+CheckDefinition too_even_check() { return {check_too_even, kIndependence}; }
 
 }  // namespace randassay::stats

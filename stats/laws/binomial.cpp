@@ -1,6 +1,6 @@
 // binomial(n,p), and bernoulli(p), which is binomial(1,p).
 #include "stats/laws/laws.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 

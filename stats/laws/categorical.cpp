@@ -19,12 +19,13 @@ class CategoricalLaw final : public CountLaw {
         masses_(std::move(weights)),
         up_to_(masses_.size()),
         from_(masses_.size()) {
-    if (masses_.size() > kMostWeights) throw Error("there may be 65,536 weights at most");
+    if (masses_.size() > kMostWeights) throw ArgumentError("there may be 65,536 weights at most");
     if (!std::ranges::all_of(masses_, [](double weight) { return weight >= 0; })) {
-      throw Error("weights must be 0 or more");
+      throw ArgumentError("weights must be 0 or more");
     }
     const long double total = std::accumulate(masses_.begin(), masses_.end(), 0.0L);
-    if (total == 0 || std::isinf(total)) throw Error("the weights must have a finite sum above 0");
+    if (total == 0 || std::isinf(total))
+      throw ArgumentError("the weights must have a finite sum above 0");
     for (double& weight : masses_) weight = static_cast<double>(weight / total);
     std::partial_sum(masses_.begin(), masses_.end(), up_to_.begin());
     std::partial_sum(masses_.rbegin(), masses_.rend(), from_.rbegin());

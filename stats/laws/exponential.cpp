@@ -6,7 +6,7 @@ namespace randassay::stats {
 class ExponentialLaw final : public LocationScaleLaw {
  public:
   explicit ExponentialLaw(Parameters given) : LocationScaleLaw(0, 1 / positive(given[0], "rate")) {
-    if (std::isinf(scale())) throw Error("1 / rate must be a finite double");
+    if (std::isinf(scale())) throw ArgumentError("1 / rate must be a finite double");
   }
 
   double mean() const override { return scale(); }

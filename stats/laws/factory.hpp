@@ -1,23 +1,17 @@
-// How the table of distributions reaches a law without seeing its class.
+// How the table of families reaches a model without seeing its class.
 #pragma once
 
 #include <memory>
-#include <span>
 
-#include <randassay/distribution.hpp>
+#include <randassay/family.hpp>
 
 namespace randassay::stats {
 
-// As many as the law takes, and none is NaN.
-struct Parameters {
-  std::span<const long double> exact;
-
-  double operator[](std::size_t i) const { return static_cast<double>(exact[i]); }
-};
-
-using LawFactory = std::shared_ptr<const Law>(Parameters);
+using LawFactory = std::shared_ptr<const Model>(Parameters);
 
 template <class L>
-std::shared_ptr<const Law> make_law(Parameters parameters);
+std::shared_ptr<const Model> make_law(Parameters parameters);
+
+bool is_built_in(const Family& family);
 
 }  // namespace randassay::stats

@@ -10,11 +10,12 @@ class CdfLaw final : public Law {
  public:
   CdfLaw(std::function<double(double)> cdf, double lo, double hi)
       : cdf_(std::move(cdf)), lo_(lo), hi_(hi) {
-    if (!(lo < hi)) throw Error("the lower end of a CDF's support must be below the upper");
+    if (!(lo < hi)) throw ArgumentError("the lower end of a CDF's support must be below the upper");
     median_ = Law::quantile(0.5);
     spread_ = Law::upper_quantile(0.25) - Law::quantile(0.25);
     if (!(std::isfinite(spread_) && spread_ > 0)) {
-      throw Error("a CDF must rise continuously from 0 to 1; for a discrete law use FromPmf");
+      throw ArgumentError(
+          "a CDF must rise continuously from 0 to 1; for a discrete law use FromPmf");
     }
   }
 
@@ -24,8 +25,8 @@ class CdfLaw final : public Law {
     // Formulas overflow at the ends of the doubles, where the answer is plain.
     if (std::isnan(p) && std::abs(x) > 1e100) return x < 0 ? 0 : 1;
     if (!(p >= -1e-9 && p <= 1 + 1e-9)) {
-      throw Error("the CDF is " + std::to_string(p) + " at " + std::to_string(x) +
-                  "; it must lie between 0 and 1");
+      throw ArgumentError("the CDF is " + std::to_string(p) + " at " + std::to_string(x) +
+                          "; it must lie between 0 and 1");
     }
     return std::clamp(p, 0.0, 1.0);
   }

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <string>
 
-#include "stats/sketch/format.hpp"
+#include "stats/values/format.hpp"
 
 namespace randassay {
 namespace {
@@ -73,27 +73,45 @@ double Law::variance() const {
   return expectation(*this, [centre = mean()](double x) { return (x - centre) * (x - centre); });
 }
 
-double Law::mass(double /*k*/) const { return 0; }
+void Law::cdf_at(const double* x, std::size_t count, double* out) const {
+  std::transform(x, x + count, out, [this](double one) { return cdf(one); });
+}
+
+void Law::survival_at(const double* x, std::size_t count, double* out) const {
+  std::transform(x, x + count, out, [this](double one) { return survival(one); });
+}
+
+double Law::mass(double k) const {
+  if (!discrete() || k != std::floor(k)) return 0;
+  const double up_to = cdf(k);
+  return std::max(0.0, up_to < 0.5 ? up_to - cdf(k - 1) : survival(k - 1) - survival(k));
+}
 
 double Law::arithmetic_error(double /*x*/, Roundoff /*roundoff*/) const { return 0; }
 
 namespace stats {
 
 double positive(double x, const char* name) {
-  if (x <= 0) throw Error(std::string(name) + " must be above 0");
+  if (x <= 0) throw ArgumentError(std::string(name) + " must be above 0");
   return x;
 }
 
 double probability(double x, const char* name) {
-  if (x < 0 || x > 1) throw Error(std::string(name) + " must lie between 0 and 1");
+  if (x < 0 || x > 1) throw ArgumentError(std::string(name) + " must lie between 0 and 1");
   return x;
 }
 
 double whole(double x, const char* name) {
   if (x != std::floor(x) || x < 0 || x > 1e15) {
-    throw Error(std::string(name) + " must be a whole number from 0 to 1e15");
+    throw ArgumentError(std::string(name) + " must be a whole number from 0 to 1e15");
   }
   return x;
+}
+
+double whole_shift(double loc) {
+  if (loc != std::floor(loc) || std::abs(loc) > 1e15)
+    throw ArgumentError("the loc of a discrete law must be a whole number from -1e15 to 1e15");
+  return loc;
 }
 
 double location_scale_error(double x, double location, double scale, Roundoff roundoff) {

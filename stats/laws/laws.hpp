@@ -1,6 +1,6 @@
 // What the built-in laws share. A law is a class with a constructor from Parameters, which throws
 // Error for any that are out of range. Its file instantiates make_law, and the table in
-// distribution.cpp names that.
+// families.cpp names that.
 #pragma once
 
 #include <algorithm>
@@ -16,7 +16,7 @@
 namespace randassay::stats {
 
 template <class L>
-std::shared_ptr<const Law> make_law(Parameters parameters) {
+std::shared_ptr<const Model> make_law(Parameters parameters) {
   return std::make_shared<L>(parameters);
 }
 
@@ -24,6 +24,7 @@ std::shared_ptr<const Law> make_law(Parameters parameters) {
 double positive(double x, const char* name);
 double probability(double x, const char* name);
 double whole(double x, const char* name);
+double whole_shift(double loc);
 
 // In location + scale * z, each of the three is rounded, and so is the product. Besides, z has an
 // absolute error. A GPU's fast logarithm and sine are good to 2^-21, an angle is rounded by up to

@@ -1,6 +1,6 @@
 // negative_binomial(k,p): the failures before the kth success. geometric(p) has k = 1.
 #include "stats/laws/laws.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 

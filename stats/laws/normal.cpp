@@ -1,6 +1,6 @@
 // normal(mean,sd)
 #include "stats/laws/laws.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 

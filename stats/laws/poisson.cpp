@@ -1,6 +1,6 @@
 // poisson(mean)
 #include "stats/laws/laws.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 
@@ -8,7 +8,7 @@ class PoissonLaw final : public CountLaw {
  public:
   explicit PoissonLaw(Parameters given)
       : CountLaw(0, given[0] == 0 ? 0 : INFINITY), mean_(given[0]) {
-    if (mean_ < 0 || mean_ > 1e15) throw Error("mean must lie between 0 and 1e15");
+    if (mean_ < 0 || mean_ > 1e15) throw ArgumentError("mean must lie between 0 and 1e15");
   }
 
   double mean() const override { return mean_; }

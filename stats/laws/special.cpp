@@ -7,8 +7,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "stats/boost_policy.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/boost_policy.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 namespace {

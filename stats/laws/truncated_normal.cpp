@@ -1,6 +1,6 @@
 // truncated_normal(mean,sd,lo,hi): normal(mean,sd), given that it lies between lo and hi.
 #include "stats/laws/laws.hpp"
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 
@@ -8,12 +8,13 @@ class TruncatedNormalLaw final : public TailLaw {
  public:
   explicit TruncatedNormalLaw(Parameters given)
       : mean_(given[0]), sd_(positive(given[1], "sd")), lo_(given[2]), hi_(given[3]) {
-    if (std::isinf(mean_) || std::isinf(sd_)) throw Error("only lo and hi may be infinite");
-    if (lo_ >= hi_) throw Error("lo must be below hi");
+    if (std::isinf(mean_) || std::isinf(sd_)) throw ArgumentError("only lo and hi may be infinite");
+    if (lo_ >= hi_) throw ArgumentError("lo must be below hi");
     direction_ = lo_ - mean_ < mean_ - hi_ ? -1 : 1;
     log_near_ = log_beyond(direction_ > 0 ? lo_ : hi_);
     log_far_ = log_beyond(direction_ > 0 ? hi_ : lo_);
-    if (!(log_far_ < log_near_ - 1e-9)) throw Error("lo and hi are too close to tell apart");
+    if (!(log_far_ < log_near_ - 1e-9))
+      throw ArgumentError("lo and hi are too close to tell apart");
   }
 
   double quantile(double p) const override { return p > 0 ? Law::quantile(p) : lo_; }

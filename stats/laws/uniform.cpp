@@ -6,8 +6,8 @@ namespace randassay::stats {
 class UniformLaw final : public Law {
  public:
   explicit UniformLaw(Parameters given) : a_(given[0]), b_(given[1]), width_(b_ - a_) {
-    if (a_ >= b_) throw Error("a must be below b");
-    if (std::isinf(width_)) throw Error("b - a must be a finite double");
+    if (a_ >= b_) throw ArgumentError("a must be below b");
+    if (std::isinf(width_)) throw ArgumentError("b - a must be a finite double");
   }
 
   double cdf(double x) const override { return std::clamp((x - a_) / width_, 0.0, 1.0); }

@@ -14,8 +14,8 @@
 #include <randassay/detail/wording.hpp>
 
 #include "stats/checks/evidence.hpp"
+#include "stats/numerics/tails.hpp"
 #include "stats/permutations/counts.hpp"
-#include "stats/tails.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -27,9 +27,13 @@ Discrepancy exactly(double seen, double trials, double p) { return {seen, trials
 
 Check total_check(std::string name, std::string_view what, double seen, double due, double variance,
                   double log_p) {
-  return {std::move(name), variance > 0 ? (seen - due) / std::sqrt(variance) : 0,
+  return {std::move(name),
+          variance > 0 ? (seen - due) / std::sqrt(variance) : 0,
           log_smallest_of(log_p, 2),
-          fmt::format("{} {} seen, {} expected", with_commas(seen), what, about(due))};
+          fmt::format("{} {} seen, {} expected", with_commas(seen), what, about(due)),
+          1,
+          Verdict::pass,
+          Effect{"count of " + std::string(what), seen, due}};
 }
 
 Check check_indicators(std::string name, double seen, double due, double variance) {
@@ -58,17 +62,18 @@ Check check_table(std::string name, std::size_t size,
     divergence = here.divergence();
     worst = i;
   }
-  return {std::move(name), entry(worst).standard_errors(), log_smallest_of(-divergence, 2.0 * size),
-          fmt::format("P({}) {}", event(worst), entry(worst).describe())};
+  return entry(worst).check(std::move(name), log_smallest_of(-divergence, 2.0 * size),
+                            fmt::format("P({})", event(worst)));
 }
 
 Check check_positions(const PermutationCounts& counts) {
   std::vector<int> starts(counts.bands + 1, counts.length);
   for (int place = counts.length - 1; place >= 0; --place) starts[counts.band(place)] = place;
   const auto width = [&](std::size_t band) -> double { return starts[band + 1] - starts[band]; };
-  const auto text = [&](std::size_t band) {
-    return width(band) == 1 ? std::to_string(starts[band])
-                            : fmt::format("{} to {}", starts[band], starts[band + 1] - 1);
+  const auto text = [&](std::size_t band, std::int64_t from) {
+    return width(band) == 1
+               ? std::to_string(from + starts[band])
+               : fmt::format("{} to {}", from + starts[band], from + starts[band + 1] - 1);
   };
   return check_table(
       "positions", counts.positions.size(),
@@ -77,19 +82,23 @@ Check check_positions(const PermutationCounts& counts) {
                        width(i % counts.bands) / counts.length);
       },
       [&](std::size_t i) {
-        return fmt::format("place {} holds {}", text(i / counts.bands), text(i % counts.bands));
+        return fmt::format("place {} holds {}", text(i / counts.bands, 0),
+                           text(i % counts.bands, counts.lowest));
       });
 }
 
 Check check_adjacency(const PermutationCounts& counts) {
   const std::size_t length = counts.length;
+  const auto value = [&](std::int64_t place) { return counts.lowest + place; };
   return check_table(
       "adjacency", counts.followers.size(),
       [&](std::size_t i) {
         return exactly(counts.followers[i], i / length == i % length ? 0 : counts.rows,
                        1.0 / length);
       },
-      [&](std::size_t i) { return fmt::format("{} is followed by {}", i / length, i % length); });
+      [&](std::size_t i) {
+        return fmt::format("{} is followed by {}", value(i / length), value(i % length));
+      });
 }
 
 Check check_patterns(const PermutationCounts& counts) {
@@ -99,8 +108,8 @@ Check check_patterns(const PermutationCounts& counts) {
         return exactly(counts.patterns[i], counts.rows, 1.0 / counts.patterns.size());
       },
       [&](std::size_t rank) {
-        std::vector<int> row(counts.length);
-        std::iota(row.begin(), row.end(), 0);
+        std::vector<std::int64_t> row(counts.length);
+        std::iota(row.begin(), row.end(), counts.lowest);
         for (std::size_t i = 0; i < rank; ++i) std::ranges::next_permutation(row);
         return fmt::format("{}", fmt::join(row, " "));
       });
@@ -114,18 +123,18 @@ std::vector<Check> check_permutations(const PermutationCounts& counts) {
     checks[0] = {
         "rows", static_cast<double>(counts.broken_rows), kLogImpossible,
         fmt::format(
-            "{} of the rows are no permutation of 0 to {}; the first is row {}, from index {}",
-            with_commas(counts.broken_rows), counts.length - 1, with_commas(counts.first_broken),
-            with_commas(counts.first_broken * counts.length)),
+            "{} of the rows are no permutation of {} to {}; the first is row {}, from index {}",
+            with_commas(counts.broken_rows), counts.lowest, counts.lowest + counts.length - 1,
+            with_commas(counts.first_broken), with_commas(counts.first_broken * counts.length)),
         0};
+    checks[0].place.first = counts.first_broken * counts.length;
   }
   if (counts.rows == 0) return checks;
 
   const auto rows = static_cast<double>(counts.rows);
   const double length = counts.length;
   const Discrepancy even = exactly(counts.even, rows, 0.5);
-  checks.push_back({"parity", even.standard_errors(), even.log_p(),
-                    "P(an even permutation) " + even.describe()});
+  checks.push_back(even.check("parity", even.log_p(), "P(an even permutation)"));
   checks.push_back(check_positions(counts));
   if (!counts.followers.empty()) checks.push_back(check_adjacency(counts));
   if (!counts.patterns.empty()) checks.push_back(check_patterns(counts));

@@ -7,7 +7,7 @@
 #include <functional>
 #include <span>
 
-#include "stats/archive.hpp"
+#include "support/archive.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -26,11 +26,11 @@ void list_members(Archive& archive, Self& counts) {
 }
 
 // Each value as a place, or as `length` if it is none.
-std::vector<int> as_places(View values, int length) {
+std::vector<int> as_places(const View& values, int length, double lowest) {
   std::vector<int> places(values.size());
   visit(values.type(), [&]<class T>(T) {
     std::transform(values.as<T>(), values.as<T>() + values.size(), places.begin(), [&](T value) {
-      const auto x = static_cast<double>(value);
+      const auto x = static_cast<double>(value) - lowest;
       return x >= 0 && x < length && static_cast<int>(x) == x ? static_cast<int>(x) : length;
     });
   });
@@ -89,15 +89,16 @@ void add_row(PermutationCounts& counts, std::span<const int> row, int cycles) {
 
 }  // namespace
 
-PermutationCounts::PermutationCounts(int row_length)
+PermutationCounts::PermutationCounts(int row_length, std::int64_t first_value)
     : length(row_length),
+      lowest(first_value),
       bands(std::min(length, kMostBands)),
       positions(bands * bands),
       followers(length <= kMostBands ? length * length : 0),
       patterns(length <= kLongestPattern ? std::lround(std::tgamma(length + 1)) : 0) {}
 
 void PermutationCounts::add(std::uint64_t first_row, View values) {
-  const std::vector<int> places = as_places(values, length);
+  const std::vector<int> places = as_places(values, length, lowest);
   std::vector<std::uint8_t> marks(length + 1);
   std::span<const int> before;
   for (std::size_t r = 0; r < places.size() / length; ++r) {
@@ -131,11 +132,12 @@ std::string PermutationCounts::save() const {
   return saver.take();
 }
 
-void PermutationCounts::add_saved(std::string_view bytes) {
+void PermutationCounts::merge_saved(std::string_view bytes, std::uint64_t rows_before) {
   Loader loader(bytes);
   PermutationCounts other(length);
   list_members(loader, other);
   for (const auto table : kTables) Loader::expect((other.*table).size() == (this->*table).size());
+  if (other.broken_rows != 0) other.first_broken += rows_before;
   merge(other);
 }
 

@@ -17,17 +17,20 @@ struct PermutationCounts {
   // Up to this length, every permutation has its own count.
   static constexpr int kLongestPattern = 8;
 
-  explicit PermutationCounts(int row_length);
+  // Values count from `first_value`.
+  explicit PermutationCounts(int row_length, std::int64_t first_value = 0);
 
   // Adds the whole rows among host values that start with the run's row `first_row`, an even one.
   void add(std::uint64_t first_row, View values);
   void merge(const PermutationCounts& other);
   std::string save() const;
-  void add_saved(std::string_view bytes);
+  // The saved rows come after `rows_before` others.
+  void merge_saved(std::string_view bytes, std::uint64_t rows_before);
 
   int band(int place) const { return length <= kMostBands ? place : place * kMostBands / length; }
 
   int length;
+  std::int64_t lowest;
   int bands;
   std::uint64_t rows = 0;  // Those that are permutations. All else is counted in these alone.
   std::uint64_t broken_rows = 0;

@@ -1,6 +1,6 @@
 #include "stats/ranks/cell_kernels.hpp"
 
-#include "stats/simd.hpp"
+#include "support/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "stats/ranks/cell_kernels.cpp"

@@ -9,7 +9,7 @@
 
 #include <randassay/portability.hpp>
 
-#include "stats/words.hpp"
+#include "stats/values/words.hpp"
 
 namespace randassay::stats {
 

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cmath>
 
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
-#include "stats/device_values.hpp"
 #include "stats/ranks/cell_passes.hpp"
+#include "stats/values/device_values.hpp"
 
 namespace randassay::stats::gap_kernels {
 

@@ -183,7 +183,7 @@ class DevicePasses final : public CellPasses<Word> {
   std::optional<std::vector<CellCounts>> shortlist(const GapScale& scale) override {
     const Search search{scale, static_cast<unsigned>(map_.cells()), map_.pivots != nullptr};
     constexpr unsigned kNarrowBlock = 64;  // So that a few thousand threads use many processors.
-    const device::Shape by_word{device::blocks_for(set_words(), kNarrowBlock), kNarrowBlock};
+    const device::Geometry by_word{device::blocks_for(set_words(), kNarrowBlock), kNarrowBlock};
     device::launch(reach_edges, by_word, tables_, search);
     device::launch(open_cells, by_word, tables_, search);
     for (const int sample : {0, 1}) {
@@ -235,7 +235,7 @@ class DevicePasses final : public CellPasses<Word> {
 
   std::size_t set_words() const { return map_.cells() / 32 + 1; }
 
-  device::Shape set_shape(int sample) const {
+  device::Geometry set_shape(int sample) const {
     return {blocks(sample, kBlock, 4), kBlock, set_words() * sizeof(SetWord)};
   }
 

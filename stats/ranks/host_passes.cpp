@@ -8,7 +8,7 @@
 
 #include "stats/ranks/cell_kernels.hpp"
 #include "stats/ranks/cell_passes.hpp"
-#include "stats/workers.hpp"
+#include "support/threads.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -65,7 +65,7 @@ class HostPasses final : public CellPasses<Word> {
                        [](Word word) { return key_of(word); });
       }
     });
-    if (written != size) throw Error("the values changed while they were being compared");
+    if (written != size) throw ArgumentError("the values changed while they were being compared");
   }
 
  private:

@@ -5,10 +5,10 @@
 #include <numbers>
 #include <numeric>
 
-#include "stats/log_sum.hpp"
+#include "stats/numerics/log_sum.hpp"
+#include "stats/numerics/tails.hpp"
 #include "stats/ranks/ks_band.hpp"
 #include "stats/ranks/ks_paths.hpp"
-#include "stats/tails.hpp"
 
 namespace randassay::stats {
 namespace {

@@ -16,7 +16,7 @@
 
 #include "stats/ranks/cell_passes.hpp"
 #include "stats/ranks/ks_null.hpp"
-#include "stats/rounding_cell.hpp"
+#include "stats/values/rounding_interval.hpp"
 
 namespace randassay {
 namespace {
@@ -90,7 +90,7 @@ class GapToCdf {
       // The EDF at x is matched with the CDF at the top of x's cell, and the EDF just below x with
       // its bottom. A continuous law's cell that expects next to no value is a point, as in the
       // textbook.
-      const stats::RoundingCell cell = stats::rounding_cell(x, type_);
+      const stats::RoundingInterval cell = stats::rounding_interval(x, type_);
       double bottom = law_.cdf(cell.lower);
       double top = law_.cdf(cell.upper);
       if ((top - bottom) * size_ < 0.01 && !law_.discrete()) bottom = top = cdf;
@@ -233,7 +233,7 @@ KsResult ks_test(View sample, const Distribution& distribution, Alternative alte
     gap.search(Edf(sample).sorted(), 0);
   } else {
     stats::visit_word(stats::word_type(sample.type()), [&]<class Word>(Word /*zero*/) {
-      const stats::OnHost host(sample);
+      const Array host = on_host(sample);
       CountedSample<Word>(host.view(), distribution.law(), gap).search();
     });
   }

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <vector>
 
-#include "stats/log_sum.hpp"
-#include "stats/simd.hpp"
+#include "stats/numerics/log_sum.hpp"
+#include "support/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "stats/ranks/ks_paths.cpp"

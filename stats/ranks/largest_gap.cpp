@@ -19,7 +19,7 @@ constexpr std::uint64_t kResolvedTail = 512;
 GapScale scale_for(std::int64_t n, std::int64_t m, Alternative alternative) {
   const std::int64_t divisor = std::gcd(n, m);
   if (n / divisor > INT64_MAX / m) {
-    throw Error("the least common multiple of the two sizes must be below 2^63");
+    throw ArgumentError("the least common multiple of the two sizes must be below 2^63");
   }
   return {m / divisor, n / divisor, alternative};
 }
@@ -159,8 +159,8 @@ void search(View a, View b, const GapSearch& how, GapTracker& tracker) {
     search_cells(*device_passes<Word>(a, b, how.scratch != nullptr ? *how.scratch : own_scratch), a,
                  b, tracker);
   } else {
-    const OnHost host_a(a);
-    const OnHost host_b(b);
+    const Array host_a = on_host(a);
+    const Array host_b = on_host(b);
     search_cells(*host_passes<Word>(host_a.view(), host_b.view(), how.threads), a, b, tracker);
   }
 }

@@ -13,7 +13,7 @@
 #include <randassay/hypothesis.hpp>
 
 #include "stats/ranks/quadratic_null.hpp"
-#include "stats/rounding_cell.hpp"
+#include "stats/values/rounding_interval.hpp"
 
 namespace randassay {
 namespace {
@@ -114,7 +114,7 @@ class Side {
     const double x = sorted_[i];
     std::size_t end = i;
     while (end < sorted_.size() && sorted_[end] == x) ++end;
-    const stats::RoundingCell cell = stats::rounding_cell(x, type_);
+    const stats::RoundingInterval cell = stats::rounding_interval(x, type_);
     const bool is_blurred = (type_ == Type::f64 && !tail_.law.discrete()) ||
                             (size_of(type_) == 8 && std::abs(x) >= 0x1p52);
     run_ = {i, end, tail_(cell.lower), tail_(cell.upper), is_blurred};
@@ -150,8 +150,8 @@ double sum_over_tails(const Edf& edf, Type type, const Law& law, Term term) {
 }
 
 bool leaves_support(const Edf& edf, Type type, const Law& law) {
-  return stats::rounding_cell(edf.sorted().front(), type).upper < law.quantile(0) ||
-         stats::rounding_cell(edf.sorted().back(), type).lower > law.upper_quantile(0);
+  return stats::rounding_interval(edf.sorted().front(), type).upper < law.quantile(0) ||
+         stats::rounding_interval(edf.sorted().back(), type).lower > law.upper_quantile(0);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 #include "stats/ranks/largest_gap.hpp"
 #include "stats/ranks/merge_walk.hpp"
 #include "stats/ranks/quadratic_null.hpp"
-#include "stats/words.hpp"
+#include "stats/values/words.hpp"
 
 namespace randassay {
 namespace {

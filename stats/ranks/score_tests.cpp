@@ -4,7 +4,7 @@
 #include <numbers>
 #include <vector>
 
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <randassay/detail/sketch/bin_map.hpp>
 
-#include "stats/sketch/format.hpp"
+#include "stats/values/format.hpp"
 
 namespace randassay::stats {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "stats/simd.hpp"
+#include "support/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "stats/sketch/cpu_sketch.cpp"
@@ -26,8 +26,8 @@ class GroupScanner {
  public:
   explicit GroupScanner(const Rules<T>& rules) : rules_(rules) {}
 
-  typename Scanner<T>::Needs glance(const T* group, std::int32_t* bins) {
-    return scanner_.glance(rules_, group, [&](int i, int bin) { bins[i] = bin; });
+  typename Scanner<T>::Needs scan_fast(const T* group, std::int32_t* bins) {
+    return scanner_.scan_fast(rules_, group, [&](int i, int bin) { bins[i] = bin; });
   }
   void flush(Tally& tally) const { scanner_.flush(tally); }
 
@@ -38,7 +38,7 @@ class GroupScanner {
 
 #else
 
-// Scanner::glance in vectors. It reads three values past the group, and may ask for a closer look
+// Scanner::scan_fast in vectors. It reads three values past the group, and may ask for a slow path
 // that finds nothing.
 template <class T>
 class GroupScanner {
@@ -50,7 +50,7 @@ class GroupScanner {
  public:
   explicit GroupScanner(const Rules<T>& rules) : rules_(rules) {}
 
-  HWY_INLINE typename Scanner<T>::Needs glance(const T* group, std::int32_t* bins) {
+  HWY_INLINE typename Scanner<T>::Needs scan_fast(const T* group, std::int32_t* bins) {
     const D d;
     auto low = hn::Set(d, INFINITY);
     auto high = hn::Set(d, -INFINITY);
@@ -148,7 +148,7 @@ class GroupScanner {
 // Values are binned a piece at a time, so that their bins are counted from the first-level cache.
 constexpr int kPiece = 32 * kGroup;
 
-// The groups of a piece that need a closer look, a bit to each, with the last group's lowest.
+// The groups of a piece that need the slow path, a bit to each, with the last group's lowest.
 struct RareGroups {
   std::uint32_t inspection = 0;
   std::uint32_t anchors = 0;
@@ -156,13 +156,13 @@ struct RareGroups {
 
 // Calls nothing, so that its constants stay in registers.
 template <class T>
-HWY_NOINLINE RareGroups glance_at_piece(GroupScanner<T>& kept, const T* values, int groups,
+HWY_NOINLINE RareGroups scan_piece_fast(GroupScanner<T>& kept, const T* values, int groups,
                                         std::int32_t* HWY_RESTRICT bins) {
   GroupScanner<T> scanner = kept;
   RareGroups rare;
   for (int at = 0; at < groups * kGroup; at += kGroup) {
     hwy::Prefetch(reinterpret_cast<const char*>(values + at) + 4096);
-    const auto needs = scanner.glance(values + at, bins + at);
+    const auto needs = scanner.scan_fast(values + at, bins + at);
     rare.inspection = 2 * rare.inspection + (needs.inspection ? 1 : 0);
     rare.anchors = 2 * rare.anchors + (needs.anchors ? 1 : 0);
   }
@@ -188,7 +188,7 @@ void bin_piece(GroupScanner<T>& scanner, const Rules<T>& rules, const T* values,
   const auto start_of = [&](std::uint32_t mask) {
     return (groups - 1 - std::countr_zero(mask)) * kGroup;
   };
-  const RareGroups rare = glance_at_piece(scanner, values, groups, bins);
+  const RareGroups rare = scan_piece_fast(scanner, values, groups, bins);
   // These are binned again, since what vector minima make of a NaN differs between CPUs.
   for (std::uint32_t mask = rare.inspection; mask != 0; mask &= mask - 1)
     bin_slowly(start_of(mask), kGroup);
@@ -301,7 +301,7 @@ std::int32_t add_magnitudes(const std::int16_t* HWY_RESTRICT scores, int size, S
 
 WindowSums watch(std::int16_t* scores, int size, Sums& sums) {
   std::fill_n(scores + size, kPadding, 0);
-  for (int i = 0; i + 1 < size; i += 2) ++sums.pairs[pair_cell(scores[i], scores[i + 1])];
+  for (int i = 0; i + 1 < size; i += 2) ++sums.pairs[pair_counter(scores[i], scores[i + 1])];
   add_magnitudes<kSize>(scores, size, sums);
   return {{add_lags(kScore, scores, size, sums), add_magnitudes<kSquare>(scores, size, sums)}};
 }
@@ -313,8 +313,13 @@ void sketch_window(Sketch& sketch, Partial& partial, std::uint64_t window, const
   const std::uint64_t index = window * kWindow;
   const bool watched = !plan.scores.empty() && is_watched(window);
   HWY_ALIGN_MAX std::int16_t scores[kWindow + kPadding];
-  scan(plan.rules<T>(index + size), values, size, index, *partial.tally, sketch.anchor_list(),
-       watched ? plan.scores.data() : nullptr, scores);
+  if (partial.new_anchors.empty()) partial.new_anchors = Buffer<Anchor>(kWindow, Memory::host);
+  Count found = 0;
+  sketch.anchors().reach(index + size);
+  scan(plan.rules<T>(sketch.anchors().threshold()), values, size, index, *partial.tally,
+       {partial.new_anchors.data(), &found, kWindow}, watched ? plan.scores.data() : nullptr,
+       scores);
+  sketch.anchors().add({partial.new_anchors.data(), found});
   if (!watched) return;
   Sums& sums = partial.tally->sums;
   for (int i = 0; i < std::min(size, kLowBitValues); ++i)

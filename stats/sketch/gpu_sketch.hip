@@ -5,9 +5,9 @@
 #include <vector>
 
 #include <randassay/detail/sketch/block_scanner.hpp>
-#include "stats/device_values.hpp"
 #include "stats/sketch/cpu_sketch.hpp"
 #include "stats/sketch/gpu_sketch.hpp"
+#include "stats/values/device_values.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -113,8 +113,8 @@ __device__ void score_window(const BinMap<Work<T>>& map, const std::int8_t* scor
         packed[series] |= (series_value(series, score[i]) & 0xFFU) << 8 * i;
       }
     }
-    atomicAdd(memory.pairs + pair_cell(score[0], score[1]), 1U);
-    atomicAdd(memory.pairs + pair_cell(score[2], score[3]), 1U);
+    atomicAdd(memory.pairs + pair_counter(score[0], score[1]), 1U);
+    atomicAdd(memory.pairs + pair_counter(score[2], score[3]), 1U);
     RANDASSAY_UNROLL
     for (int series = 0; series < kSeriesCount; ++series)
       memory.words[series][word] = packed[series];
@@ -211,8 +211,8 @@ __global__ void __launch_bounds__(kWatchThreads)
 GpuSketch::GpuSketch(Sketch& sketch)
     : sketch_(sketch),
       multiprocessors_(device::properties().multiprocessors),
-      memory_(sizeof(State) + plan().anchor_capacity() * sizeof(Anchor), Memory::device) {
-  device::set(state(), 0, offsetof(State, scores));
+      memory_(sizeof(State) + (plan().anchors ? kMaxAnchors : 0) * sizeof(Anchor), Memory::device) {
+  device::set(state(), 0, offsetof(State, discarded));
   device::copy(state()->scores, plan().scores.data(), plan().scores.size());
 }
 
@@ -229,9 +229,15 @@ void GpuSketch::add(std::uint64_t first, View values) {
       device::copy(moved.data(), windows.data(), windows.bytes());
       windows = View(moved.data(), windows.size(), windows.type(), Memory::device);
     }
-    scan(first + start, windows);
-    if (first + start == 0) prepare_host_memory();
+    sketch_.anchors().reach(first + start + windows.size());
+    scan(first + start, windows, tally());
+    // The first touch of fresh pages takes about a millisecond, which the GPU need not wait for.
+    sketch_.partial(0);
+    if (plan().anchors) sketch_.anchors().prepare(std::min<std::size_t>(whole / kGroup, 1 << 16));
     watch((first + start) / kWindow, (first + start + windows.size()) / kWindow, windows, false);
+    // Fewer anchors may yet be enough, if the run goes on.
+    while (!collect_anchors(sketch_.anchors().threshold()))
+      scan(first + start, windows, &state()->discarded);
   }
   const View rest = values.subview(whole, kWindow);
   Buffer<std::byte> copied(rest.bytes(), Memory::host);
@@ -239,20 +245,33 @@ void GpuSketch::add(std::uint64_t first, View values) {
   sketch_on_cpu(sketch_, 0, first + whole, View(copied.data(), rest.size(), rest.type()));
 }
 
-// The first touch of fresh pages takes about a millisecond, which the GPU need not wait for.
-void GpuSketch::prepare_host_memory() {
-  sketch_.partial(0);
-  const AnchorList list = sketch_.anchor_list();
-  std::fill_n(list.slots, list.capacity / 4, Anchor{});
+bool GpuSketch::collect_anchors(std::uint32_t threshold) {
+  if (!plan().anchors) return true;
+  const AnchorList list = anchor_list();
+  Count found = 0;
+  device::copy(&found, list.size, sizeof found);
+  device::set(list.size, 0, sizeof found);
+  if (found > list.capacity) {
+    sketch_.anchors().overflow_at(threshold);
+    return false;
+  }
+  // In pieces that stay in the cache, and need few fresh pages.
+  constexpr std::size_t kPiece = 1 << 13;
+  if (copied_anchors_.empty()) copied_anchors_ = Buffer<Anchor>(kPiece, Memory::host);
+  for (std::size_t done = 0; done < found; done += kPiece) {
+    const std::size_t count = std::min<std::size_t>(kPiece, found - done);
+    device::copy(copied_anchors_.data(), list.slots + done, count * sizeof(Anchor));
+    sketch_.anchors().add({copied_anchors_.data(), count});
+  }
+  return true;
 }
 
-void GpuSketch::scan(std::uint64_t first, View windows) {
+void GpuSketch::scan(std::uint64_t first, const View& windows, Tally* into) {
   const std::uint64_t groups = windows.size() / kGroup;
   const unsigned blocks = std::min(device::blocks_for(groups, kScanThreads), 4U * multiprocessors_);
   with_reader(plan(), windows, [&]<class Reader>(Reader reader) {
     using T = typename Reader::Value;
-    // The run goes on at least this far, and keeps at least the anchors of its full length.
-    const ScanTarget<T> target{plan().rules<T>(first + windows.size()), tally(), anchor_list()};
+    const ScanTarget<T> target{plan().rules<T>(sketch_.anchors().threshold()), into, anchor_list()};
     device::launch(scan_groups<Reader>, {blocks, kScanThreads, kScanSharedBytes}, target, reader,
                    groups, first);
   });
@@ -267,13 +286,16 @@ std::uint64_t GpuSketch::add_fused(const FusedScan& scan, std::uint64_t start,
   const std::size_t room =
       (watched_before(std::min(start + batch, windows)) - watched_before(start) + 2) * kWindow;
   Buffer<std::byte> watched(room * size_of(type), Memory::device);
+  sketch_.anchors().reach(windows * kWindow);
+  const std::uint32_t threshold = sketch_.anchors().threshold();
   const std::any target = visit_floating(type, [&]<class T>(T) {
-    return std::any(ScanTarget<T>{plan().rules<T>(windows * kWindow), tally(), anchor_list()});
+    return std::any(ScanTarget<T>{plan().rules<T>(threshold), tally(), anchor_list()});
   });
   for (std::uint64_t first = start; first < windows; first += batch) {
     const std::uint64_t end = std::min(first + batch, windows);
     scan({target, first, end, watched.data()});
     watch(first, end, View(watched.data(), room, type, Memory::device), true);
+    collect_anchors(threshold);
     if (!advance((end - first) * kWindow)) return end;
   }
   return windows;
@@ -308,14 +330,7 @@ void GpuSketch::collect() {
   counted.residues.resize(plan().residues == Residues::none ? 0 : kResidueCounters);
   device::copy(counted.residues.data(), state()->residues, counted.residues.size() * sizeof(Count));
   sketch_.partial(0).merge(counted);
-
-  Count kept = 0;
-  device::copy(&kept, anchor_list().size, sizeof kept);
-  const AnchorList list = sketch_.anchor_list();
-  if (*list.size + kept <= list.capacity) {
-    device::copy(list.slots + *list.size, anchor_list().slots, kept * sizeof(Anchor));
-  }
-  *list.size += kept;
+  device::set(state(), 0, offsetof(State, anchor_count));
 }
 
 }  // namespace randassay::stats

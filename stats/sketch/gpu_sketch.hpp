@@ -22,7 +22,7 @@ class GpuSketch {
   std::uint64_t add_fused(const FusedScan& scan, std::uint64_t start, std::uint64_t windows,
                           const std::function<bool(std::uint64_t)>& advance);
 
-  // Brings the counts to the host. The sketch can then be finished.
+  // Moves the counts so far to the sketch, which can then be saved or finished.
   void collect();
 
  private:
@@ -32,8 +32,9 @@ class GpuSketch {
   // The anchors follow this, in the same allocation.
   struct State {
     Tally tally;
-    Count anchor_count;
     Count residues[kResidueCounters];
+    Count anchor_count;
+    Tally discarded;  // Takes the counts of a scan that is repeated for its anchors.
     std::int8_t scores[kMaxBins];
     WindowSums window_sums[kMostWatched];
   };
@@ -43,15 +44,17 @@ class GpuSketch {
   Tally* tally() { return &state()->tally; }
   AnchorList anchor_list() {
     return {reinterpret_cast<Anchor*>(state() + 1), &state()->anchor_count,
-            plan().anchor_capacity()};
+            plan().anchors ? kMaxAnchors : 0};
   }
-  void prepare_host_memory();
-  void scan(std::uint64_t first, View windows);
+  void scan(std::uint64_t first, const View& windows, Tally* into);
+  // Moves the anchors of the last scan to the sketch. False if there were too many.
+  bool collect_anchors(std::uint32_t threshold);
   void watch(std::uint64_t first, std::uint64_t end, View windows, bool packed);
 
   Sketch& sketch_;
   int multiprocessors_;
   Buffer<std::byte> memory_;
+  Buffer<Anchor> copied_anchors_;
 };
 
 }  // namespace randassay::stats

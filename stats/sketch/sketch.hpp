@@ -14,6 +14,7 @@
 #include <randassay/buffer.hpp>
 #include <randassay/detail/sketch/group.hpp>
 
+#include "stats/sketch/anchors.hpp"
 #include "stats/sketch/binning.hpp"
 #include "stats/sketch/intake.hpp"
 
@@ -34,26 +35,16 @@ struct Plan {
   Residues residues = Residues::none;
   // By bin. Empty: order is not watched.
   std::vector<std::int8_t> scores = {};
-  // The length of the run, if known. That saves keeping anchors that would be dropped at its end.
-  std::optional<std::uint64_t> n = {};
 
-  // The rules for a window whose last value is the `end`th of the run.
   template <class T>
-  Rules<T> rules(std::uint64_t end) const {
+  Rules<T> rules(std::uint32_t anchor_threshold) const {
     using Real = Work<T>;
     return {binning.for_type<T>(),
             static_cast<Real>(usual_low),
             static_cast<Real>(usual_high),
             static_cast<Real>(common),
             whole,
-            anchors ? anchor_threshold(n.value_or(end)) : 0};
-  }
-
-  // Four times what a run of known length keeps. Another keeps more with each doubling, as does
-  // one so long that the threshold can fall no further.
-  std::uint64_t anchor_capacity() const {
-    const bool thinned_enough = n && *n <= std::uint64_t{1} << 48;
-    return !anchors ? 0 : (thinned_enough ? std::min(*n, kMaxAnchors / 4) : kMaxAnchors);
+            anchors ? anchor_threshold : 0};
   }
 
   int residue_values(bool odd) const {
@@ -80,7 +71,8 @@ struct Course {
   std::array<std::uint64_t, kLagCount> pairs{};
 
   void add_window(std::uint64_t window, int size, WindowSums sums);
-  void merge(const Course& other);
+  // The other's values have numbers that are `shift` higher in this run.
+  void merge(const Course& other, std::uint64_t shift = 0);
 };
 
 // What one worker counts.
@@ -88,28 +80,32 @@ struct Partial {
   std::unique_ptr<Tally> tally = std::make_unique<Tally>();
   Course course;
   std::vector<Count> residues;  // Empty until there are any.
+  Buffer<Anchor> new_anchors;   // Room for those of the window in hand.
 
-  void merge(const Partial& other);
+  void merge(const Partial& other, std::uint64_t shift = 0);
 };
 
 class Sketch {
  public:
-  Sketch(Plan plan, unsigned workers);
+  Sketch(Plan plan, unsigned workers) : plan_(std::move(plan)), partials_(workers) {}
 
   // While it is filled.
   const Plan& plan() const { return plan_; }
   Partial& partial(unsigned worker);
-  AnchorList anchor_list() { return {anchors_.data(), anchor_count_.get(), anchors_.size()}; }
+  AnchorSet& anchors() { return anchors_; }
 
-  // The counts so far, which add_saved() adds to another sketch with the same plan.
+  // The counts so far, which merge() adds to another sketch with the same plan. There, the numbers
+  // of their values are `shift` higher.
   std::string save();
-  void add_saved(std::string_view bytes);
+  void merge(std::string_view saved, std::uint64_t shift);
+  void clear();
 
-  // Merges the workers' counts, once all n values are in.
+  // Brings the workers' counts of n values together, for the functions below. It can go on being
+  // filled afterwards.
   void finish(std::uint64_t n);
 
-  // Once it is finished. The bins then hold finite values only.
   std::uint64_t n() const { return n_; }
+  // The outermost bins also count the values that are not finite.
   const Sums& sums() const { return partials_[0]->tally->sums; }
   const Peaks& peaks() const { return partials_[0]->tally->peaks; }
   const Course& course() const { return partials_[0]->course; }
@@ -117,20 +113,18 @@ class Sketch {
   // Unset if no value is finite.
   std::optional<double> extreme(End end) const;
   // In no order. Unset if the plan keeps none, or there were too many.
-  std::optional<std::span<const Anchor>> anchors() const;
-  std::uint32_t anchor_threshold() const { return anchor_threshold_; }
+  std::optional<std::span<const Anchor>> kept_anchors() const {
+    return plan_.anchors ? anchors_.all() : std::nullopt;
+  }
+  std::uint32_t anchor_threshold() const { return anchors_.threshold(); }
 
  private:
   Partial& merge_partials();
 
   Plan plan_;
   std::vector<std::optional<Partial>> partials_;
-  Buffer<Anchor> anchors_;
-  std::unique_ptr<Count> anchor_count_ = std::make_unique<Count>(0);
+  AnchorSet anchors_;
   std::uint64_t n_ = 0;
-  std::uint32_t anchor_threshold_ = 0;
 };
-
-std::string merge_saved(const Plan& plan, std::string_view a, std::string_view b);
 
 }  // namespace randassay::stats

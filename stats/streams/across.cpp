@@ -6,9 +6,9 @@
 #include <bit>
 #include <cmath>
 
-#include "stats/bits/evidence.hpp"
+#include "stats/bits/martingales.hpp"
+#include "stats/numerics/tails.hpp"
 #include "stats/streams/streams.hpp"
-#include "stats/tails.hpp"
 
 namespace randassay::stats::streams {
 namespace {
@@ -53,7 +53,7 @@ class BitCounts {
 }  // namespace
 
 Check check_bits_across(const Draws& draws) {
-  bits::Evidence strongest;
+  bits::TestOutcome strongest;
   std::vector<std::uint64_t> words(draws.streams);
   for (std::size_t draw = 0; draw < std::min(draws.length, kEarlyDraws); ++draw) {
     for (std::size_t s = 0; s < draws.streams; ++s) words[s] = draws.word(s, draw);
@@ -79,13 +79,15 @@ Check check_bits_across(const Draws& draws) {
           strongest.detail};
 }
 
-std::vector<std::string> power(const Draws& draws, double alpha) {
+std::vector<PowerClaim> power(const Draws& draws, double alpha) {
   constexpr double kMargin = 2.33;  // For a chance of 99%.
   const double deviate = normal_deviate(std::log(alpha / comparisons(draws) / 2)) + kMargin;
   const double percent = std::ceil(50 + 50 * deviate / std::sqrt(draws.streams));
-  std::vector<std::string> lines = {"two streams that share a run of 64 words"};
+  std::vector<PowerClaim> lines = {
+      {"shared blocks", "two streams that share a run of", 64, "words"}};
   if (percent < 100) {
-    lines.push_back(fmt::format("a bit of the first draw that is set in {}% of streams", percent));
+    lines.push_back({"bits across streams", "a bit of the first draw that is set in", percent, "%",
+                     "of streams"});
   }
   return lines;
 }

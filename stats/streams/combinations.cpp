@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <tuple>
 
+#include "stats/numerics/tails.hpp"
 #include "stats/streams/streams.hpp"
-#include "stats/tails.hpp"
-#include "stats/workers.hpp"
+#include "support/threads.hpp"
 
 namespace randassay::stats::streams {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "stats/numerics/tails.hpp"
 #include "stats/streams/streams.hpp"
-#include "stats/tails.hpp"
 
 namespace randassay::stats::streams {
 namespace {

@@ -62,7 +62,7 @@ Check check_shared_blocks(const Draws& draws, const Draws& next_run);
 Check check_combinations(const Draws& draws, unsigned workers);
 
 // Defects that a check with that chance of a false alarm would have caught.
-std::vector<std::string> power(const Draws& draws, double alpha);
+std::vector<PowerClaim> power(const Draws& draws, double alpha);
 
 // The first `length` draws of the streams, with each `group` of streams interleaved word by word.
 std::vector<std::uint8_t> interleave(const Draws& draws, std::size_t group, std::size_t length);

@@ -5,7 +5,8 @@
 #include <cstring>
 #include <set>
 
-#include "audit/sketching.hpp"
+#include "commands/audit/draws.hpp"
+#include "generators/catalog.hpp"
 #include "stats/checks/plan.hpp"
 #include "tests/audit/samples.hpp"
 #include "tests/gpu.hpp"
@@ -17,22 +18,33 @@ using namespace stats;
 
 constexpr Type kFloats[] = {Type::f16, Type::bf16, Type::f32, Type::f64};
 
-Sketch sketch_of(generators::Source& source, const Distribution& distribution, Device device,
-                 unsigned threads = 1, View resident = {}) {
-  const Cells cells(distribution, source.info().type);
+// A finished sketch, and the accumulator that owns it.
+struct Sketched {
+  std::unique_ptr<commands::DrawAccumulator> counts;
+  const Sketch& sketch;
+
+  operator const Sketch&() const { return sketch; }
+};
+
+Sketched sketch_of(Source& source, const Distribution& distribution, Device device,
+                   unsigned threads = 1) {
   Options options;
   options.device = device;
   options.threads = threads;
-  return auditing::sketch_source(source, make_plan(cells, {}, true), options, {resident});
+  auto counts = std::make_unique<commands::DrawAccumulator>(
+      commands::question_for(source, distribution, options));
+  Progress progress(options, 0);
+  const Sketch& sketch = counts->finished(accumulate(source, {}, *counts, progress));
+  return {std::move(counts), sketch};
 }
 
-Sketch sketch_of(View values, Device device = Device::automatic, unsigned threads = 1) {
-  return sketch_of(*generators::open_view(values), Normal(), device, threads, values);
+Sketched sketch_of(const View& values, Device device = Device::automatic, unsigned threads = 1) {
+  return sketch_of(*open_view(values), Normal(), device, threads);
 }
 
 std::set<std::uint64_t> anchor_places(const Sketch& sketch) {
   std::set<std::uint64_t> places;
-  const std::span<const Anchor> anchors = sketch.anchors().value();
+  const std::span<const Anchor> anchors = sketch.kept_anchors().value();
   for (const Anchor& one : anchors) places.insert(one.index ^ one.bytes[0] ^ one.bytes[3] << 1);
   return places;
 }
@@ -65,7 +77,7 @@ TEST(BinMap, IsMonotoneAndItsStartsAreExact) {
         "uniform(-3,5)", "lognormal(0,30)", "lognormal(20,0.01)"}) {
     for (const Type type : kFloats) {
       SCOPED_TRACE(text + std::string(name_of(type)));
-      const Binning binning = Cells(Distribution::parse(text), type).binning();
+      const Binning binning = BinnedLaw(Distribution::parse(text), type).binning();
       const Format format(type);
       ASSERT_LE(binning.bins(), kMaxBins);
       const std::vector<BinStart> starts = bin_starts(binning);
@@ -91,10 +103,11 @@ TEST(Schedule, RanksAndWindowsAgree) {
 
 TEST(Sketch, CountsWhatPlainLoopsCount) {
   const std::vector<float> x = awkward_values<float>(2 * kWindow + 77);
-  const Sketch sketch = sketch_of(x);
+  const Sketched sketched = sketch_of(x);
+  const Sketch& sketch = sketched;
   const Plan& plan = sketch.plan();
   std::vector<Count> bins(kMaxBins);
-  for (const float value : x) bins[plan.binning(value)] += std::isfinite(value) ? 1 : 0;
+  for (const float value : x) ++bins[plan.binning(value)];
   EXPECT_THAT(bins, testing::ElementsAreArray(sketch.sums().bins));
   EXPECT_EQ(sketch.sums().zeros, 2);
   EXPECT_THAT(sketch.sums().non_finite, testing::ElementsAre(2, 1, 1));
@@ -123,7 +136,7 @@ TEST(Sketch, IsTheSameOnEveryCpuTargetAndThreadCount) {
       SCOPED_TRACE(std::to_string(n) + std::string(name_of(type)));
       visit_floating(type, [&]<class T>(T) {
         const std::vector<T> x = awkward_values<T>(n);
-        const Sketch threaded = sketch_of(x, Device::cpu, 5);
+        const Sketched threaded = sketch_of(x, Device::cpu, 5);
         for (const auto target : hwy::SupportedAndGeneratedTargets()) {
           hwy::SetSupportedTargetsForTest(target);
           expect_same(sketch_of(x), threaded);
@@ -157,7 +170,7 @@ TEST(Sketch, IsTheSameWhenFusedWithItsGenerator) {
     SourceSpec spec(name);
     spec.n = 1100 * kWindow + 5;
     spec.offset = 8;
-    const auto source = generators::open_source({spec, Normal(), Device::gpu});
+    const auto source = open_source({spec, Normal(), Device::gpu});
     std::vector<float> x(*spec.n);
     source->read(0, x.size(), x.data());
     expect_same(sketch_of(*source, Normal(), Device::gpu), sketch_of(x));

@@ -7,7 +7,7 @@
 
 #include <randassay/gtest.hpp>
 
-#include "generators/source.hpp"
+#include "generators/catalog.hpp"
 #include "tests/audit/samples.hpp"
 #include "tests/gpu.hpp"
 #include "tests/slow.hpp"
@@ -119,7 +119,7 @@ TEST(Sound, AnyContiguousContainer) {
   EXPECT_THAT(std::span(x), FollowsDistribution(Normal()));
   EXPECT_THAT(array, FollowsDistribution(Normal()));
   EXPECT_THAT(View(x.data(), x.size()), FollowsDistribution(Normal()));
-  EXPECT_THROW(audit(array.row(0), Normal()), Error);
+  EXPECT_THAT(array.row(0), FollowsDistribution(Normal()));
 }
 
 TEST(Sound, TooFewValuesAreNoPass) {
@@ -161,7 +161,7 @@ class Rocrand : public testing::TestWithParam<GridCell> {
   }
 
   static void expect_verdict_in(Memory memory) {
-    const auto source = generators::open_source({spec(), distribution(), Device::gpu});
+    const auto source = open_source({spec(), distribution(), Device::gpu});
     Buffer<std::byte> buffer(*spec().n * size_of(*spec().type), memory);
     const View made = source->read_device(0, *spec().n, buffer.data());
     expect_verdict(audit(View(made.data(), made.size(), made.type(), memory), distribution()));

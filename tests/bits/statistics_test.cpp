@@ -12,7 +12,7 @@
 #include <set>
 #include <vector>
 
-#include "generators/source.hpp"
+#include "generators/catalog.hpp"
 #include "generators/words/counter_based.hpp"
 #include "generators/words/serial.hpp"
 #include "stats/bits/counter.hpp"
@@ -30,7 +30,7 @@ namespace words = generators::words;
 Stream stream_of(const char* generator, std::size_t bytes, std::uint64_t seed = 1) {
   SourceSpec spec(generator);
   spec.seed = seed;
-  const auto source = generators::open_source({spec, std::nullopt, Device::cpu});
+  const auto source = open_source({spec, std::nullopt, Device::cpu});
   Stream stream(bytes + 8);
   source->read(0, stream.size() / size_of(source->info().type), stream.data());
   stream.resize(bytes);
@@ -42,12 +42,12 @@ Stream sound(std::size_t bytes, std::uint64_t seed = 1) {
 }
 
 std::vector<std::uint64_t> count(const Statistic& statistic, const Stream& view) {
-  std::vector<std::uint64_t> tally(bits::Test{"", "", {}, statistic, {}}.cells());
+  std::vector<std::uint64_t> tally(bits::Test{"", "", {}, statistic, {}}.counters());
   make_cpu_processor()->count(statistic, {view.data(), view.size()}, tally.data());
   return tally;
 }
 
-Tally tally_of(const Battery& battery, const Stream& stream, bool on_gpu = false) {
+BatteryCounts tally_of(const Battery& battery, const Stream& stream, bool on_gpu = false) {
   const Buffer<std::uint8_t> held(stream, on_gpu ? device::default_memory() : Memory::host);
   Pools pools;
   Counter counter(battery, on_gpu ? make_gpu_processor() : make_cpu_processor(), pools);
@@ -55,16 +55,16 @@ Tally tally_of(const Battery& battery, const Stream& stream, bool on_gpu = false
     piece = std::min(on_gpu ? std::max(start, kBlock) : kBlock, stream.size() - start);
     counter.count(start, held.data() + start, piece);
   }
-  Tally tally(battery);
+  BatteryCounts tally(battery);
   counter.drain(tally);
   return tally;
 }
 
-void expect_equal(const Battery& battery, const Tally& a, const Tally& b) {
+void expect_equal(const Battery& battery, const BatteryCounts& a, const BatteryCounts& b) {
   EXPECT_EQ(a.bytes, b.bytes);
   for (const bits::Test& test : battery.tests) {
-    const auto* first = &a.cells[test.first_cell];
-    EXPECT_TRUE(std::equal(first, first + test.cells(), &b.cells[test.first_cell]))
+    const auto* first = &a.counters[test.first_counter];
+    EXPECT_TRUE(std::equal(first, first + test.counters(), &b.counters[test.first_counter]))
         << test.check << ", " << test.variant;
   }
 }
@@ -116,7 +116,7 @@ TEST(Engines, ReadsAndOffsetsCutOneStream) {
     const Stream whole = stream_of(name, 1 << 17);
     SourceSpec spec(name);
     spec.offset = 16301;
-    const auto source = generators::open_source({spec, std::nullopt, Device::automatic});
+    const auto source = open_source({spec, std::nullopt, Device::automatic});
     const std::size_t width = size_of(source->info().type);
     Stream part(83 * width);
     source->read(0, 2, part.data());
@@ -185,7 +185,7 @@ TEST(Bounds, HoldForEveryTestOnSoundWords) {
   int judged = 0;
   int below_one_percent = 0;
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
-    const Tally tally = tally_of(battery, sound(kBlock >> seed % 6 * 2, seed));
+    const BatteryCounts tally = tally_of(battery, sound(kBlock >> seed % 6 * 2, seed));
     for (std::size_t i = 0; i < battery.tests.size(); ++i) {
       if (tally.bytes[i] == 0) continue;
       ++judged;
@@ -200,7 +200,7 @@ TEST(Bounds, HoldForEveryTestOnSoundWords) {
 TEST(Gaps, CountEveryWaitThatTheDefinitionDoes) {
   const Stream stream = sound(1 << 19);
   const std::size_t values = stream.size() / 2;
-  std::vector<std::uint64_t> due(Gaps::cells());
+  std::vector<std::uint64_t> due(Gaps::counters());
   std::vector<std::size_t> next(Gaps::kValues);
   for (std::size_t i = values; i-- > 0;) {
     const std::size_t end = std::exchange(next[load<std::uint16_t>(stream.data(), i)], i);
@@ -219,7 +219,7 @@ TEST(Gaps, FindRareRepeatsAtOneLag) {
   Stream stream = sound(kBlock);
   for (std::size_t at = 1000; at < stream.size(); at += 30000)
     std::memcpy(&stream[at], &stream[at - 2 * 77], 2);
-  const Evidence evidence = Gaps{}.judge(count(Gaps{}, stream), 1);
+  const TestOutcome evidence = Gaps{}.judge(count(Gaps{}, stream), 1);
   EXPECT_LT(evidence.log_p, -60);
   EXPECT_THAT(evidence.detail, HasSubstr("gaps of 77 to 77"));
 }
@@ -230,7 +230,7 @@ TEST(Patterns, FindTooGoodAFit) {
   std::iota(stream.begin(), stream.end(), 0);
   std::mt19937 engine(1);
   for (auto at = stream.begin(); at != stream.end(); at += 256) std::shuffle(at, at + 256, engine);
-  const Evidence evidence = Bytes{}.judge(count(Bytes{}, stream), 1);
+  const TestOutcome evidence = Bytes{}.judge(count(Bytes{}, stream), 1);
   EXPECT_LT(evidence.log_p, -60);
   EXPECT_THAT(evidence.detail, HasSubstr("on the even side"));
 }
@@ -277,7 +277,7 @@ TEST(Linear, ComplexityIsTheTextbooks) {
   Stream stream = sound(complexity.least_bytes());
   for (std::size_t i = 0; i < 200; ++i)
     stream[8 * i] = 0;  // Eight lanes start with a long run of zeros.
-  std::vector<std::uint64_t> due(complexity.cells());
+  std::vector<std::uint64_t> due(complexity.counters());
   for (std::size_t lane = 0; lane < 64; ++lane) {
     std::vector<int> sequence(256);
     for (std::size_t i = 0; i < 256; ++i)
@@ -339,7 +339,7 @@ TEST(Battery, EveryInstructionSetCountsAlike) {
   const Stream stream = sound((1 << 20) + 1000);
   for (const std::size_t word_bytes : {1, 2, 4, 8}) {
     const Battery battery(word_bytes);
-    const Tally best = tally_of(battery, stream);
+    const BatteryCounts best = tally_of(battery, stream);
     for (const auto target : hwy::SupportedAndGeneratedTargets()) {
       if (target == HWY_SSSE3 || target == HWY_SSE4) continue;
       hwy::SetSupportedTargetsForTest(target | HWY_STATIC_TARGET);

@@ -7,7 +7,7 @@
 
 #include <randassay/randassay.hpp>
 
-#include "generators/source.hpp"
+#include "generators/catalog.hpp"
 #include "tests/audit/samples.hpp"
 #include "tests/calibration/alarms.hpp"
 #include "tests/gpu.hpp"
@@ -186,7 +186,7 @@ std::vector<std::uint32_t> cipher_words(std::uint64_t seed, std::size_t count) {
   SourceSpec spec("reference:chacha8");
   spec.seed = seed;
   std::vector<std::uint32_t> words(count);
-  generators::open_source({spec, {}, Device::cpu})->read(0, count, words.data());
+  open_source({spec, {}, Device::cpu})->read(0, count, words.data());
   return words;
 }
 
@@ -217,8 +217,7 @@ TEST(Calibration, OfStreams) {
 void calibrate_on_gpu(const std::string& title, const std::optional<Distribution>& distribution,
                       std::size_t n, std::uint64_t runs) {
   const std::uint64_t batch = runs / 100;
-  const auto source =
-      generators::open_source({SourceSpec("rocrand:philox4x32_10"), distribution, Device::gpu});
+  const auto source = open_source({SourceSpec("rocrand:philox4x32_10"), distribution, Device::gpu});
   Buffer<std::uint32_t> memory(n * batch, Memory::device);
   Alarms alarms;
   for (std::uint64_t first = 0; first < (is_slow_run() ? runs : batch); first += batch) {

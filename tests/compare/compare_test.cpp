@@ -178,7 +178,7 @@ void gate_engines(Memory memory) {
       SCOPED_TRACE(generator.name + ", " + distribution.to_string());
       SourceSpec spec(generator.name);
       spec.n = kSize;
-      const auto source = generators::open_source({spec, distribution, where});
+      const auto source = open_source({spec, distribution, where});
       Buffer<float> buffer(kSize, memory);
       const View filled = is_on_device(memory) ? source->read_device(0, kSize, buffer.data())
                                                : source->read(0, kSize, buffer.data());

@@ -380,7 +380,7 @@ TEST(OneSampleTests, TakeDiscreteLaws) {
     largest = std::max(largest, std::abs(count_at_most(in_order, k) / 1e5 - cdf));
   }
   const Sample as_doubles(counts.begin(), counts.end());
-  for (const View sample : {View(counts), View(as_doubles)}) {
+  for (const View& sample : {View(counts), View(as_doubles)}) {
     EXPECT_NEAR(ks_test(sample, Poisson(3)).statistic, largest, 1e-14);
     for (const double p : p_values(sample, Poisson(3))) EXPECT_GT(p, 1e-4);
     for (const double p : p_values(sample, Poisson(3.1))) EXPECT_LT(p, 1e-9);

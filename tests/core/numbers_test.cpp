@@ -6,7 +6,7 @@
 
 #include <randassay/float16.hpp>
 
-#include "stats/tails.hpp"
+#include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
 namespace {

@@ -15,9 +15,9 @@ std::optional<std::string> values_in(std::string_view bytes, SourceSpec spec, bo
   const tests::MemoryFile file(bytes, piped);
   spec.name = file.path();
   try {
-    const auto source = generators::open_file(spec);
+    const auto source = files::open_file(spec);
     std::string values = tests::read_bytes(*source, piped ? 3 : 1000);
-    const generators::Rounding rounding = source->rounding();
+    const Rounding rounding = source->rounding();
     if (!(rounding.absolute >= 0 && rounding.relative >= 0)) std::abort();
     return values.empty() ? std::nullopt : std::optional(values);
   } catch (const Error&) {

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "generators/files/files.hpp"
+#include "sources/files/files.hpp"
 
 namespace randassay::tests {
 
@@ -38,7 +38,7 @@ class MemoryFile {
 };
 
 // All that a source holds, read `block` values at a time.
-inline std::string read_bytes(generators::Source& source, std::size_t block) {
+inline std::string read_bytes(Source& source, std::size_t block) {
   const std::size_t width = size_of(source.info().type);
   const std::uint64_t size = source.info().size.value_or(~std::uint64_t{0});
   std::vector<std::uint64_t> scratch(block);

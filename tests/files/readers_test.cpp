@@ -5,7 +5,7 @@
 #include <cstring>
 #include <random>
 
-#include "generators/files/npy.hpp"
+#include "sources/files/npy.hpp"
 #include "tests/files/memory_file.hpp"
 #include "tests/shell.hpp"
 
@@ -32,7 +32,7 @@ struct Loaded {
   Type type;
   std::string bytes;
   std::vector<double> values;
-  generators::Rounding rounding;
+  Rounding rounding;
 };
 
 Loaded load(std::string_view contents, const Ask& ask = {}) {
@@ -42,7 +42,7 @@ Loaded load(std::string_view contents, const Ask& ask = {}) {
   spec.type = ask.type;
   spec.decimal = ask.decimal;
   spec.n = ask.n;
-  const auto source = generators::open_file({spec, ask.distribution});
+  const auto source = files::open_file({spec, ask.distribution});
   Loaded loaded{source->info().type, read_bytes(*source, 777), {}, source->rounding()};
   visit(loaded.type, [&](auto value) {
     for (std::size_t at = 0; at < loaded.bytes.size(); at += sizeof value) {
@@ -313,7 +313,7 @@ TEST(Text, RestoresTheTypeThatWasPrinted) {
 
 // The header is what numpy.save wrote (NumPy 2.5).
 TEST(Npy, WritesNumPysHeader) {
-  EXPECT_EQ(generators::npy_header(Type::f32, 3),
+  EXPECT_EQ(files::npy_header(Type::f32, 3),
             "\x93NUMPY\1\0v\0{'descr': '<f4', 'fortran_order': False, 'shape': (3,), }"s +
                 std::string(60, ' ') + '\n');
 }
@@ -324,7 +324,7 @@ TEST(Npy, ReadsEveryTypeInBothByteOrders) {
     const Type type = parse_type(name);
     std::string data(1000 * size_of(type), '\0');
     for (char& byte : data) byte = static_cast<char>(engine());
-    std::string header = generators::npy_header(type, 1000);
+    std::string header = files::npy_header(type, 1000);
     for (const bool piped : {false, true}) {
       const Loaded loaded = load(header + data, {.piped = piped});
       EXPECT_TRUE(loaded.type == type && loaded.bytes == data) << name;
@@ -410,7 +410,7 @@ TEST(Emit, WritesAnArrayOfTheSameValues) {
   const Shell shell;
   const std::string emit = "randassay emit rocrand:xorwow --device cpu --dist normal -n 1000";
   ASSERT_EQ(shell.run(emit + " -o x.npy").status, 0);
-  EXPECT_TRUE(shell.read("x.npy") == generators::npy_header(Type::f32, 1000) + shell.run(emit).out);
+  EXPECT_TRUE(shell.read("x.npy") == files::npy_header(Type::f32, 1000) + shell.run(emit).out);
 }
 
 TEST(Pipes, AreRefusedWhenShortOrEndless) {

@@ -4,7 +4,7 @@
 
 #include <randassay/contracts.hpp>
 
-#include "audit/contracts/subject.hpp"
+#include "commands/contracts/subject.hpp"
 #include "generators/bulk.hpp"
 #include "tests/generators/drawing.hpp"
 #include "tests/gpu.hpp"
@@ -13,9 +13,7 @@
 namespace randassay::tests {
 namespace {
 
-using auditing::contract::Subject;
-using generators::Call;
-using generators::Request;
+using commands::contract::Subject;
 using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -78,11 +76,11 @@ TEST(Contracts, CatchEachControl) {
 // A generator whose word i is i plus a function of its seed and offset, plus whatever `fault` says.
 using Fault = std::function<std::uint32_t(const Request&, const Call&)>;
 
-Report check_counter(const Fault& fault, generators::Terms terms = {}, Device device = Device::cpu,
+Report check_counter(const Fault& fault, Terms terms = {}, Device device = Device::cpu,
                      const std::string& name = "test:counter") {
   const auto open = [&](const Request& request) {
     generators::check_serial_start(request.spec, true);
-    generators::SourceInfo info = generators::describe_generator(request, Type::u32);
+    SourceInfo info = generators::describe_generator(request, Type::u32);
     info.on_device = request.device == Device::gpu;
     info.terms = terms;
     return generators::open_bulk(info, [fault, request](const Call& call) {
@@ -124,7 +122,7 @@ TEST(Contracts, NoticeASeedThatIsIgnoredOrNotEnough) {
 TEST(Contracts, OnlyDescribeWhatIsNotPromised) {
   const Fault skips = [](const Request&, const Call& call) { return call.first; };
   EXPECT_THAT(checks_that(Verdict::fail, check_counter(skips)), ElementsAre("split_calls"));
-  generators::Terms terms;
+  Terms terms;
   terms.promises_split_calls = false;
   const Report report = check_counter(skips, terms);
   EXPECT_TRUE(report.passed()) << report;
@@ -133,7 +131,7 @@ TEST(Contracts, OnlyDescribeWhatIsNotPromised) {
 
 TEST(Contracts, NoticeWhatChangesOnTheGpu) {
   SKIP_WITHOUT_GPU();
-  const auto failures = [](const Fault& fault, generators::Terms terms = {}) {
+  const auto failures = [](const Fault& fault, Terms terms = {}) {
     return checks_that(Verdict::fail, check_counter(fault, terms, Device::gpu));
   };
   EXPECT_THAT(failures(no_fault), ElementsAre());
@@ -143,7 +141,7 @@ TEST(Contracts, NoticeWhatChangesOnTheGpu) {
                 return device::locate(call.out) == Memory::managed;
               }),
               ElementsAre("managed_memory"));
-  generators::Terms terms;
+  Terms terms;
   terms.takes_streams = true;
   // It copies at once, whatever the stream, so no graph has its work.
   EXPECT_THAT(failures(no_fault, terms), ElementsAre("graph"));

@@ -11,18 +11,17 @@
 
 namespace randassay::tests {
 
-inline generators::Request request_for(const std::string& name,
-                                       const std::string& distribution = "",
-                                       Device device = Device::cpu) {
-  generators::Request request{SourceSpec(name), std::nullopt, device};
+inline Request request_for(const std::string& name, const std::string& distribution = "",
+                           Device device = Device::cpu) {
+  Request request{SourceSpec(name), std::nullopt, device};
   if (!distribution.empty()) request.distribution = Distribution::parse(distribution);
   return request;
 }
 
 // The bytes of `count` values, read `step` at a time.
-inline std::string draw_bytes(generators::Request request, std::size_t count, std::size_t step) {
+inline std::string draw_bytes(Request request, std::size_t count, std::size_t step) {
   request.spec.n = count;
-  const auto source = generators::open_source(request);
+  const auto source = open_source(request);
   std::vector<std::uint64_t> scratch(step);
   std::string bytes;
   for (std::size_t first = 0; first < count; first += step) {
@@ -33,7 +32,7 @@ inline std::string draw_bytes(generators::Request request, std::size_t count, st
 }
 
 template <class T>
-std::vector<T> draw(generators::Request request, std::size_t count) {
+std::vector<T> draw(Request request, std::size_t count) {
   request.spec.type = type_of<T>();
   const std::string bytes = draw_bytes(request, count, count);
   std::vector<T> values(count);

@@ -16,7 +16,6 @@
 namespace randassay::tests {
 namespace {
 
-using generators::Request;
 using generators::Unsupported;
 using std::uint32_t, std::uint64_t;
 using testing::HasSubstr;
@@ -63,7 +62,7 @@ TEST(Std, PacksShortWordsEndToEnd) {
 
 TEST(DefaultType, IsTheFirstThatHoldsTheValues) {
   const auto type = [](const std::string& distribution) {
-    return generators::open_source(request_for("std:mt19937", distribution))->info().type;
+    return open_source(request_for("std:mt19937", distribution))->info().type;
   };
   EXPECT_EQ(type("normal"), Type::f32);
   EXPECT_EQ(type("uniform_int(0,2147483647)"), Type::i32);
@@ -80,8 +79,7 @@ TEST(MissingType, IsRoundedFromF32AndSaysSo) {
   const std::vector<BFloat16> narrow = draw<BFloat16>(request, 100);
   for (std::size_t i = 0; i < wide.size(); ++i) EXPECT_EQ(narrow[i].bits, BFloat16(wide[i]).bits);
   request.spec.type = Type::bf16;
-  EXPECT_EQ(generators::open_source(request)->info().facts[0].value,
-            "rocrand_normal, rounded from f32");
+  EXPECT_EQ(open_source(request)->info().facts[0].value, "rocrand_normal, rounded from f32");
 }
 
 TEST(Rocrand, VectorFormsGiveTheScalarCallsValues) {
@@ -221,8 +219,7 @@ TEST(Requests, ThatALibraryDoesNotServeSayWhy) {
                           const char* message) {
     Request request = request_for(name, distribution);
     if (change != nullptr) change(request.spec);
-    EXPECT_THAT([&] { generators::open_source(request); },
-                ThrowsMessage<Unsupported>(HasSubstr(message)));
+    EXPECT_THAT([&] { open_source(request); }, ThrowsMessage<Unsupported>(HasSubstr(message)));
   };
   refusal("rocrand:xorwow", "gamma(1,1)", nullptr, "has no gamma; it has words, uniform");
   refusal("rocrand:xorwow", "poisson(1e12)", nullptr, "u32, which cannot hold");
@@ -252,8 +249,7 @@ TEST(Libcurand, OrderingChangesTheValues) {
   seeded.spec.ordering = "seeded";
   EXPECT_NE(draw<uint32_t>(seeded, 16), draw<uint32_t>(plain, 16));
   seeded.spec.ordering = "legasy";
-  EXPECT_THAT([&] { generators::open_source(seeded); },
-              ThrowsMessage<Error>(HasSubstr("'legacy'?")));
+  EXPECT_THAT([&] { open_source(seeded); }, ThrowsMessage<Error>(HasSubstr("'legacy'?")));
 }
 
 TEST(CommandLine, SaysWhyAGeneratorCannotRun) {

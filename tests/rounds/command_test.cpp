@@ -124,8 +124,8 @@ TEST_F(Saved, ThatIsDamagedIsRefusedAndKept) {
       expect_refused(audit_, "is damaged");
     }
   }
-  shell_.write("saved", std::string(good).replace(21, 1, "\2"));
-  expect_refused(audit_, "has format 2, and this version reads format 1");
+  shell_.write("saved", std::string(good).replace(21, 1, "\3"));
+  expect_refused(audit_, "has format 3, and this version reads formats up to 2");
 }
 
 TEST_F(Saved, OfAFileHoldsUntilTheFileChanges) {
@@ -140,17 +140,17 @@ TEST_F(Saved, OfAFileHoldsUntilTheFileChanges) {
   expect_refused(audit + "/nowhere", "cannot write");
 }
 
-// Format 1, byte for byte. If this fails, files that users have saved no longer mean the same: the
+// Format 2, byte for byte. If this fails, files that users have saved no longer mean the same: the
 // change takes a new format, and a way to read this one.
 TEST(CheckpointFormat, IsUnchanged) {
   for (const auto& [arguments, sum_and_size] : {
            std::pair{"audit reference:inverse_cdf --dist 'uniform_int(1,100000)' -n 100003",
-                     "610731191 1081543\n"},
-           std::pair{"audit reference:inverse_cdf --dist uniform -n 100003", "3715540456 444406\n"},
+                     "603248285 1081591\n"},
+           std::pair{"audit reference:inverse_cdf --dist uniform -n 100003", "2280281689 444454\n"},
            std::pair{"audit reference:inverse_cdf --dist 'permutation(4)' -n 100000",
-                     "1340515944 800\n"},
-           std::pair{"bits reference:sfc64 --max-bytes 8M", "743420725 30115199\n"},
-           std::pair{"survey flawed:crash", "673915157 483\n"},
+                     "1339185446 840\n"},
+           std::pair{"bits reference:sfc64 --max-bytes 8M", "3227144373 30115199\n"},
+           std::pair{"survey flawed:crash", "1636571586 483\n"},
        }) {
     const std::string command = "randassay " + std::string(arguments) + " --device cpu --threads 1";
     EXPECT_EQ(Shell().run(command + " --checkpoint saved > report; cksum < saved").out,

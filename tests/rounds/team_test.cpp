@@ -73,7 +73,7 @@ TEST(Teams, OfAnySizeMergeInOrderOfRank) {
   const std::string letters = "abcdefghijklm";
   for (unsigned size = 1; size <= letters.size(); ++size) {
     const auto meet = [&](Team& team) {
-      return team.meet(letters.substr(team.rank(), 1), std::plus<>());
+      return team.all_reduce(letters.substr(team.rank(), 1), std::plus<>());
     };
     EXPECT_THAT(on_team(size, meet), Each(letters.substr(0, size)));
   }
@@ -82,7 +82,8 @@ TEST(Teams, OfAnySizeMergeInOrderOfRank) {
 TEST(Teams, LearnOfAnyMembersFailure) {
   for (unsigned failing = 0; failing < 6; ++failing) {
     const auto meet = [&](Team& team) {
-      return team.rank() == failing ? team.fail("no GPU here") : team.meet("fine", std::plus<>());
+      return team.rank() == failing ? team.fail("no GPU here")
+                                    : team.all_reduce("fine", std::plus<>());
     };
     EXPECT_THAT(on_team(6, meet), Each("no GPU here"));
   }
@@ -90,7 +91,7 @@ TEST(Teams, LearnOfAnyMembersFailure) {
 
 TEST(Teams, DoNotWaitForAMemberThatHasFinished) {
   const auto meet = [](Team& team) {
-    if (team.rank() != 1) team.meet("", std::plus<>());
+    if (team.rank() != 1) team.all_reduce("", std::plus<>());
     team.finish();
     return std::string();
   };

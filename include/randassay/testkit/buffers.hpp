@@ -89,7 +89,7 @@ template <class Values, class F>
 void fill(Values&& values, const F& value_at) {
   const auto elements = detail::elements_of(values);
   if (elements.size() == 0) return;
-  if (elements.data() == nullptr) throw Error("cannot fill a null buffer");
+  if (elements.data() == nullptr) throw ArgumentError("cannot fill a null buffer");
   if (is_on_device(elements.memory())) {
     detail::fill_device(elements.data(), elements.size(), 0, value_at);
   } else {

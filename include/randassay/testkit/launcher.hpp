@@ -180,7 +180,7 @@ struct Launcher {
   template <class Operation, class Result, class... Arguments>
   testing::AssertionResult check(const Operation& operation, const std::vector<Result>& expected,
                                  const Arguments&... arguments) const {
-    if (block == 0) throw Error("a block needs at least one thread");
+    if (block == 0) throw ArgumentError("a block needs at least one thread");
     if (detail::skip_if_unsupported(
             detail::kHasKernels,
             {detail::kNeeds<std::vector<Result>>, detail::kNeeds<Arguments>...},

@@ -21,7 +21,7 @@ struct ScanTarget {
 // Out of line and by value, so that the rare path costs the common one no registers.
 // next() gives the group that follows, and is called only if the window has one.
 template <class T, class Next>
-__device__ __attribute__((noinline)) void look_closer(ScanTarget<T> target, Group<T> group,
+__device__ __attribute__((noinline)) void scan_slowly(ScanTarget<T> target, Group<T> group,
                                                       std::uint64_t index,
                                                       typename Scanner<T>::Needs needs, Next next) {
   if (needs.inspection) inspect(target.rules, group.values, kGroup, index, *target.tally);
@@ -42,9 +42,9 @@ class BlockScanner {
 
   template <class Next>
   __device__ void scan(const Group<T>& group, std::uint64_t index, Next next) {
-    const auto needs = scanner_.glance(target_.rules, group.values,
-                                       [](int /*i*/, int bin) { atomicAdd(counts() + bin, 1U); });
-    if (needs.inspection || needs.anchors) look_closer(target_, group, index, needs, next);
+    const auto needs = scanner_.scan_fast(
+        target_.rules, group.values, [](int /*i*/, int bin) { atomicAdd(counts() + bin, 1U); });
+    if (needs.inspection || needs.anchors) scan_slowly(target_, group, index, needs, next);
   }
 
   __device__ void flush() {

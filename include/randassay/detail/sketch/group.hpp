@@ -1,7 +1,7 @@
 // What the sketch does with each group of values, on the host and the device.
 //
-// Nearly every group needs only a glance: its bins, its extremes, and a test for anything rare.
-// The rare ones get a closer look, which may be slow.
+// Nearly every group takes only the fast path: its bins, its extremes, and a test for anything
+// rare. The rare ones then take the slow path.
 #pragma once
 
 #include <cmath>
@@ -105,7 +105,7 @@ RANDASSAY_HOST_DEVICE void keep_anchors(const Rules<T>& rules, const T* group, i
   }
 }
 
-// One thread's glances. cpu_sketch.cpp has its vector twin.
+// One thread's fast path. cpu_sketch.cpp has the same in vectors.
 template <class T>
 class Scanner {
  public:
@@ -116,7 +116,7 @@ class Scanner {
 
   // Calls count(i, bin) for each value of the group.
   template <class Counter>
-  RANDASSAY_HOST_DEVICE Needs glance(const Rules<T>& rules, const T* group, Counter count) {
+  RANDASSAY_HOST_DEVICE Needs scan_fast(const Rules<T>& rules, const T* group, Counter count) {
     Work<T> low = INFINITY;
     Work<T> high = -INFINITY;
     Work<T> poison = 0;  // Stays 0 while the values are finite.

@@ -52,7 +52,7 @@ inline constexpr int kPairClasses = 32;
 
 RANDASSAY_HOST_DEVICE constexpr int pair_class(int score) { return (score + 128) >> 3; }
 
-RANDASSAY_HOST_DEVICE constexpr int pair_cell(int first, int second) {
+RANDASSAY_HOST_DEVICE constexpr int pair_counter(int first, int second) {
   return pair_class(first) * kPairClasses + pair_class(second);
 }
 

@@ -85,10 +85,10 @@ struct Anchor {
   std::uint64_t bytes[4];
 };
 
-inline constexpr std::uint64_t kMaxAnchors = 1 << 20;
+inline constexpr std::uint64_t kMaxAnchors = 1 << 19;
 
-// All threads append to one list. More anchors than it has room for mean data with very few
-// distinct values, and void it.
+// Where a CPU thread, or all of a GPU's, collect the anchors of one scan. `size` goes on counting
+// when the list is full.
 struct AnchorList {
   Anchor* slots;
   Count* size;
@@ -98,7 +98,7 @@ struct AnchorList {
 #ifdef RANDASSAY_DEVICE_PASS
     const Count slot = atomicAdd(size, Count{1});
 #else
-    const Count slot = __atomic_fetch_add(size, 1, __ATOMIC_RELAXED);
+    const Count slot = (*size)++;
 #endif
     if (slot < capacity) slots[slot] = anchor;
   }

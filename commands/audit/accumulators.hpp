@@ -1,0 +1,49 @@
+// The accumulators behind an audit, and the report that each ends in.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include <randassay/distribution.hpp>
+
+#include "runs/accumulator.hpp"
+#include "stats/laws/permutation.hpp"
+
+namespace randassay::commands {
+
+// Counts and their sums of products stay exact up to here.
+inline constexpr std::uint64_t kMostToAudit = std::uint64_t{1} << 50;
+
+// What an audit is asked.
+struct Question {
+  Distribution distribution;
+  Type type;
+  Options options;  // With the source's documented bounds, if the user gave none.
+  bool on_gpu = false;
+  // The length of the run, if that is known. A very short one is counted in fewer bins.
+  std::optional<std::uint64_t> n = {};
+  // Asked when the values are judged. Empty unless they come from a source.
+  std::function<Rounding()> rounding = {};
+};
+
+Question question_for(const Source& source, const Distribution& distribution,
+                      const Options& options);
+
+// The one that suits the distribution's model.
+std::unique_ptr<Accumulator> make_accumulator(const Question& question);
+
+std::unique_ptr<Accumulator> make_permutation_accumulator(const Question& question,
+                                                          const stats::PermutationModel& model);
+
+// Writes what every audit's report starts with. `values` names them for a reader.
+void begin_report(Report& report, const std::string& values, const Question& question);
+// Judges n values that have been counted.
+void judge_counts(Accumulator& counts, std::uint64_t n, Report& report);
+
+// `request` opened the source, and can open the words that it is made from.
+void audit_quasi_random(Source& source, const Request& request, const Question& question,
+                        Report& report);
+
+}  // namespace randassay::commands

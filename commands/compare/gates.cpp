@@ -1,0 +1,80 @@
+// The three gates that test suites commonly put on a sampler, each as a Report.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <randassay/compare.hpp>
+
+#include "commands/compare/verdict.hpp"
+#include "runs/run.hpp"
+#include "stats/moments/moment_tests.hpp"
+#include "stats/values/words.hpp"
+
+namespace randassay {
+namespace {
+
+// Reports on the checks that make_checks(values on the host, their moments) returns.
+template <class MakeChecks>
+Report gate(View sample, const Distribution& distribution, const Options& options,
+            MakeChecks make_checks) {
+  validate(options, "this gate", kFollowsAlpha | kFollowsTolerance);
+  stats::refuse_empty(sample, "the sample");
+  return run_to_verdict(options, [&](Report& report) {
+    const Array host = on_host(sample);
+    const commands::Profile profile(host.view());
+    report.subject =
+        fmt::format("{} values against {}", name_of(sample.type()), distribution.to_string());
+    report.n = sample.size();
+    report.alpha = options.alpha;
+    report.checks = profile.first_nan
+                        ? std::vector{commands::nan_check("the sample", *profile.first_nan)}
+                        : make_checks(host.view(), profile.moments);
+    report.enough_data = sample.size() >= commands::kLeastToJudge;
+    if (!report.enough_data) report.notes.emplace_back("A pass needs 100 values or more.");
+  });
+}
+
+}  // namespace
+
+Report edf_band_gate(View sample, const Distribution& distribution, const Options& options) {
+  return gate(sample, distribution, options, [&](View values, const Moments& moments) {
+    const KsResult ks = ks_test(values, distribution);
+    const double excess = std::max(0.0, ks.statistic - options.tolerance);
+    // The least alpha whose band holds the CDF. Edf::band_half_width() is the inverse of this.
+    const double log_p = std::min(0.0, std::log(2.0) - 2 * moments.count() * excess * excess);
+    const std::string detail = fmt::format("at {:.9g} the EDF is {:.3g} {} the CDF", ks.location,
+                                           ks.statistic, ks.sign > 0 ? "above" : "below");
+    return std::vector{Check{"edf_band", ks.statistic, log_p, detail}};
+  });
+}
+
+Report moments_gate(View sample, const Distribution& distribution, const Options& options) {
+  if (options.tolerance > 0)
+    throw ArgumentError("a tolerance for the CDF sets no limit on moments");
+  return gate(sample, distribution, options, [&](View values, const Moments& moments) {
+    const Law& law = distribution.law();
+    const TestResult mean = stats::test_mean(moments, values.type(), distribution);
+    const TestResult variance = stats::test_variance(moments, values.type(), distribution);
+    return std::vector{
+        Check{"mean", mean.statistic, mean.log_p,
+              fmt::format("{:.9g} is {:+.1f} standard errors from the {:.9g} that is due",
+                          moments.mean(), mean.statistic, law.mean())},
+        Check{"variance", variance.statistic, variance.log_p,
+              fmt::format(
+                  "{:.6g}, about the mean that is due, is {:+.3g}% from the {:.6g} that is due",
+                  variance.statistic * law.variance(), 100 * (variance.statistic - 1),
+                  law.variance())}};
+  });
+}
+
+Report ks_gate(View sample, View reference, const Options& options) {
+  validate(options, "this gate", kFollowsAlpha | kFollowsTolerance);
+  return run_to_verdict(options, [&](Report& report) {
+    report = commands::judge(
+        commands::examine(on_host(sample).view(), on_host(reference).view(), options, true),
+        options);
+  });
+}
+
+}  // namespace randassay

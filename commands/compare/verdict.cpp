@@ -1,0 +1,259 @@
+#include "commands/compare/verdict.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <randassay/detail/wording.hpp>
+
+#include "runs/run.hpp"
+#include "stats/ranks/count_scans.hpp"
+#include "stats/ranks/largest_gap.hpp"
+#include "stats/ranks/score_tests.hpp"
+#include "stats/values/words.hpp"
+
+namespace randassay::commands {
+namespace {
+
+using detail::with_commas;
+
+// Sketches that could hide a gap as large as this have not seen enough for a pass.
+constexpr double kMostUnseenGap = 0.01;
+
+class Judge {
+ public:
+  Judge(const Comparison& comparison, const Options& options)
+      : comparison_(comparison),
+        options_(options),
+        n_(static_cast<double>(comparison.profiles[0].size())),
+        m_(static_cast<double>(comparison.profiles[1].size())),
+        unit_(std::sqrt(1 / n_ + 1 / m_)) {}
+
+  Report run() && {
+    describe_samples();
+    if (comparison_.has_nan()) {
+      report_.checks.push_back({"ks", NAN, NAN, "a NaN has no rank", 0, Verdict::inconclusive});
+      const int sample = comparison_.profiles[0].first_nan ? 0 : 1;
+      report_.checks.push_back(
+          nan_check(kLetters[sample], *comparison_.profiles[sample].first_nan));
+      decide(report_);
+      return report_;
+    }
+    add_ks(*comparison_.ks);
+    if (comparison_.table) {
+      add_stretch("lower_tail", 1, stats::scan_tail(*comparison_.table, false));
+      add_stretch("upper_tail", 1, stats::scan_tail(*comparison_.table, true));
+      add_stretch("intervals", 2, stats::scan_intervals(*comparison_.table));
+      add_moments(stats::score_tests(*comparison_.table));
+    }
+    if (options_.tolerance > 0) judge_by_tolerance();
+    report_.enough_data = has_seen_enough();
+    decide(report_);
+    if (options_.tolerance == 0) state_power();
+    if (comparison_.table) plot_gaps(*comparison_.table);
+    return report_;
+  }
+
+ private:
+  void describe_samples() {
+    const auto& [a, b] = comparison_.profiles;
+    report_.subject = "A and B";
+    report_.alpha = options_.alpha;
+    report_.n = a.size() + b.size();
+    for (const int sample : {0, 1}) {
+      const Profile& profile = comparison_.profiles[sample];
+      report_.facts.push_back(
+          {kLetters[sample],
+           fmt::format("{} {} values", with_commas(profile.size()), name_of(profile.type))});
+    }
+    if (a.type != b.type && (is_floating(a.type) || is_floating(b.type))) {
+      report_.notes.emplace_back(
+          "The types differ, and the rounding of the coarser one counts as a difference.");
+    }
+  }
+
+  bool has_seen_enough() {
+    bool enough = std::min(n_, m_) >= kLeastToJudge;
+    if (!enough) report_.notes.emplace_back("A pass needs 100 values or more in each sample.");
+    if (const auto unseen = comparison_.unseen_gap) {
+      report_.notes.push_back(fmt::format(
+          "The sources are too large to keep, and were compared through sketches. The exact KS "
+          "statistic may be up to {:.2g} larger.",
+          *unseen));
+      enough = enough && *unseen < kMostUnseenGap + unit_;
+    }
+    return enough;
+  }
+
+  // Six digits, and more where the location dwarfs the spread.
+  std::string text(double value) const {
+    const Moments& moments = comparison_.profiles[0].moments;
+    const double size_over_spread = std::abs(value) / std::sqrt(moments.variance());
+    if (moments.variance() == 0) return fmt::format("{}", value);
+    const double digits = std::clamp(std::fmax(6, 4 + std::log10(size_over_spread)), 6.0, 17.0);
+    return fmt::format("{:.{}g}", value, static_cast<int>(digits));
+  }
+
+  void add_ks(const KsResult& ks) {
+    const std::string detail = ks.statistic == 0 ? "the two EDFs are equal"
+                                                 : fmt::format(
+                                                       "the EDFs are {:.3g} apart at {}, where A "
+                                                       "has the {} share of its values up to there",
+                                                       ks.statistic, text(ks.location),
+                                                       ks.sign > 0 ? "larger" : "smaller");
+    report_.checks.push_back({"ks", ks.statistic, ks.log_p, detail, 4});
+  }
+
+  std::string place(const stats::Stretch& stretch) const {
+    if (!stretch.above) return "up to " + text(stretch.up_to.value_or(HUGE_VAL));
+    if (!stretch.up_to) return "above " + text(*stretch.above);
+    if (text(*stretch.above) == text(*stretch.up_to)) return "at " + text(*stretch.up_to);
+    return fmt::format("in ({}, {}]", text(*stretch.above), text(*stretch.up_to));
+  }
+
+  void add_stretch(const char* name, double weight, const std::optional<stats::Stretch>& stretch) {
+    if (!stretch) {
+      report_.checks.push_back(
+          {name, 0, 0, "there are too few distinct values for it to apply", weight});
+      return;
+    }
+    const std::string detail =
+        fmt::format("of the values {}, A has {} ({:.3g}%) and B has {} ({:.3g}%)", place(*stretch),
+                    with_commas(stretch->a), 100 * static_cast<double>(stretch->a) / n_,
+                    with_commas(stretch->b), 100 * static_cast<double>(stretch->b) / m_);
+    report_.checks.push_back({name, stretch->deviate, stretch->log_p, detail, weight});
+  }
+
+  void add_moments(const std::array<TestResult, 4>& tests) {
+    static constexpr struct {
+      const char* name;
+      const char* measure;
+      double (Moments::*value)() const;
+      double weight;
+    } kMoments[] = {{"mean", "means", &Moments::mean, 2},
+                    {"variance", "variances", &Moments::variance, 2},
+                    {"skewness", "skewnesses", &Moments::skewness, 1},
+                    {"kurtosis", "excess kurtoses", &Moments::excess_kurtosis, 1}};
+    for (std::size_t k = 0; k < tests.size(); ++k) {
+      const auto& [name, measure, value, weight] = kMoments[k];
+      const auto shown = [&, of = value](int sample) {
+        const double moment = (comparison_.profiles[sample].moments.*of)();
+        return k == 0 ? text(moment) : fmt::format("{:.6g}", moment);
+      };
+      // Ranks follow the pooled values, so a large difference in spread can reverse a higher score.
+      const char* side = tests[k].statistic < 0 ? "below" : "above";
+      const std::string detail = fmt::format(
+          "by ranks, A's is {:.1f} standard errors {} B's; the {} are {} and {}",
+          std::abs(tests[k].statistic), k < 2 ? side : "from", measure, shown(0), shown(1));
+      report_.checks.push_back({name, tests[k].statistic, tests[k].log_p, detail, weight});
+    }
+  }
+
+  // The other checks can see differences within the tolerance, so they give way to one that holds
+  // each EDF to its own confidence band.
+  void judge_by_tolerance() {
+    for (Check& check : report_.checks) {
+      check.weight = 0;
+      check.verdict = Verdict::inconclusive;
+    }
+    const double gap = comparison_.ks->statistic;
+    const double excess =
+        std::max(0.0, gap - options_.tolerance) / (1 / std::sqrt(n_) + 1 / std::sqrt(m_));
+    report_.checks.push_back(
+        {"tolerance", gap, std::min(0.0, std::log(4.0) - 2 * excess * excess),
+         fmt::format("{}; the tolerance is {}", report_.checks[0].detail, options_.tolerance)});
+  }
+
+  // The size, in standard errors, at which the Chernoff bound of a check meets its part of alpha.
+  double threshold(std::string_view name) const {
+    double total = 0;
+    for (const Check& check : report_.checks) total += check.weight;
+    return std::sqrt(2 *
+                     (std::log(2 * total / report_.find(name)->weight) - std::log(report_.alpha)));
+  }
+
+  void state_power() {
+    constexpr double kMargin = 2.5;  // Standard errors beyond the threshold: 99 times in 100.
+    const double gap = (threshold("ks") + kMargin) / 2 * unit_ + comparison_.unseen_gap.value_or(0);
+    if (gap < 1)
+      report_.power_claims.push_back({"ks", "a gap of", gap, "", "between the two CDFs"});
+    if (!comparison_.table || std::min(n_, m_) < 2000) return;
+    const double shift = (threshold("mean") + kMargin) * unit_;
+    report_.power_claims.push_back({"mean", "a shift of", shift, "sd", "in normal values"});
+    report_.power_claims.push_back({"variance", "a standard deviation off by",
+                                    100 * std::expm1(shift / std::sqrt(2.0)), "%",
+                                    "in normal values"});
+  }
+
+  void plot_gaps(const stats::RankTable& table) {
+    Plot plot;
+    plot.title = "A's EDF minus B's";
+    plot.caption = "Above zero, A has the larger share of its values up to that rank.";
+    plot.x.label = "share of the pooled values";
+    plot.y.label = "gap";
+    plot.checks = {"ks", "mean", "variance", "skewness"};
+    Series gaps{"gap", {{0, 0}}};
+    for (const auto& row : table.rows()) {
+      const double share = static_cast<double>(row.pooled()) / (n_ + m_);
+      if (share < gaps.points.back().x + 0.0025 && share < 1) continue;
+      gaps.points.push_back(
+          {share, static_cast<double>(row.a) / n_ - static_cast<double>(row.b) / m_});
+    }
+    plot.series.push_back(std::move(gaps));
+    if (options_.tolerance == 0) {
+      const double limit = threshold("ks") / 2 * unit_;
+      plot.band = {{0, -limit, limit}, {1, -limit, limit}};
+    }
+    report_.plots.push_back(std::move(plot));
+  }
+
+  const Comparison& comparison_;
+  const Options& options_;
+  double n_;
+  double m_;
+  double unit_;  // The standard error of a difference of means, in standard deviations.
+  Report report_;
+};
+
+}  // namespace
+
+void Profile::add(std::uint64_t first, View values) {
+  Profile part;
+  part.type = values.type();
+  part.moments.add(values);
+  if (std::isnan(part.moments.mean())) {
+    const std::size_t index = stats::first_nan(values);
+    if (index < values.size()) part.first_nan = first + index;
+  }
+  merge(part);
+}
+
+void Profile::merge(const Profile& other) {
+  if (other.size() > 0) type = other.type;
+  moments.merge(other.moments);
+  if (other.first_nan) first_nan = std::min(*other.first_nan, first_nan.value_or(UINT64_MAX));
+}
+
+Comparison examine(View a, View b, const Options& options, bool ks_alone) {
+  stats::refuse_empty(a, kLetters[0]);
+  stats::refuse_empty(b, kLetters[1]);
+  Comparison comparison;
+  comparison.profiles = {Profile(a), Profile(b)};
+  if (comparison.has_nan()) return comparison;
+  if (!ks_alone) comparison.table.emplace(a.size(), b.size());
+  comparison.ks = stats::largest_gap(
+      a, b, {.threads = options.threads, .table = ks_alone ? nullptr : &*comparison.table});
+  return comparison;
+}
+
+Report judge(const Comparison& comparison, const Options& options) {
+  return Judge(comparison, options).run();
+}
+
+Check nan_check(const std::string& sample, std::uint64_t index) {
+  return {"nan", static_cast<double>(index), -HUGE_VAL,
+          fmt::format("{} has a NaN at index {}", sample, index), 0};
+}
+
+}  // namespace randassay::commands

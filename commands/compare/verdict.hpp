@@ -1,0 +1,51 @@
+// Turns what was measured of two samples into a Report.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include <randassay/hypothesis.hpp>
+#include <randassay/options.hpp>
+#include <randassay/report.hpp>
+
+#include "stats/ranks/rank_table.hpp"
+
+namespace randassay::commands {
+
+inline constexpr std::uint64_t kLeastToJudge = 100;
+inline constexpr std::array<const char*, 2> kLetters = {"A", "B"};
+
+// What one pass tells of a sample.
+struct Profile {
+  Type type = Type::f64;
+  Moments moments;
+  std::optional<std::uint64_t> first_nan;
+
+  Profile() = default;
+  explicit Profile(View values) { add(0, values); }
+
+  // Adds the values from index `first`.
+  void add(std::uint64_t first, View values);
+  void merge(const Profile& other);
+  std::uint64_t size() const { return static_cast<std::uint64_t>(moments.count()); }
+};
+
+struct Comparison {
+  std::array<Profile, 2> profiles;
+  // The rest is unset where there is a NaN.
+  std::optional<KsResult> ks;
+  std::optional<stats::RankTable> table;  // Unset: KS alone is to be judged.
+  std::optional<double> unseen_gap;       // Set if all this comes from sketches.
+
+  bool has_nan() const { return profiles[0].first_nan || profiles[1].first_nan; }
+};
+
+// Measures samples that are in memory, on the device if both are there.
+Comparison examine(View a, View b, const Options& options, bool ks_alone = false);
+
+Report judge(const Comparison& comparison, const Options& options);
+
+Check nan_check(const std::string& sample, std::uint64_t index);
+
+}  // namespace randassay::commands

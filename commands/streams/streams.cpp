@@ -1,0 +1,255 @@
+// Draws the start of many streams, and runs the tests between them.
+#include "stats/streams/streams.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <span>
+
+#include "commands/bits/bits.hpp"
+#include "generators/catalog.hpp"
+#include "runs/run.hpp"
+#include "support/threads.hpp"
+
+namespace randassay {
+namespace {
+
+using stats::streams::Draws;
+using std::uint64_t;
+
+constexpr std::size_t kUsualStreams = 4096;
+constexpr std::size_t kLeastStreams = 16;
+constexpr std::size_t kLeastDraws = 64;
+constexpr std::size_t kMostWords = std::size_t{1} << 28;
+constexpr std::size_t kNextRunStreams = 16;
+constexpr uint64_t kMostDiscarded = uint64_t{1} << 34;
+constexpr std::array kWays = {"seeds", "subsequences", "offsets"};
+
+// Checks the options, and gives the number of streams.
+std::size_t streams_to_draw(const StreamsOptions& options, std::size_t by_default = kUsualStreams) {
+  validate(options, "a test of streams", kFollowsAlpha);
+  const std::size_t streams = options.streams.value_or(by_default);
+  if (streams < kLeastStreams || options.draws < kLeastDraws ||
+      streams > kMostWords / options.draws) {
+    throw ArgumentError(
+        fmt::format("{} streams of {} draws: it takes {} streams and {} draws at least, "
+                    "and 2^28 words at most",
+                    streams, options.draws, kLeastStreams, kLeastDraws));
+  }
+  return streams;
+}
+
+// The battery on one arrangement of the streams, as one check with the chance `alpha` to fail.
+Check check_arrangement(const std::string& name, const std::vector<std::uint8_t>& bytes, Type type,
+                        double alpha, const Options& outer) {
+  BitsOptions options;
+  options.alpha = alpha;
+  options.threads = outer.threads;
+  options.stop = outer.stop;
+  const Report report = bits(View(bytes.data(), bytes.size() / size_of(type), type), options);
+  std::size_t worst = 0;
+  const auto log_p = [&](std::size_t i) { return commands::log_p_of_run(report.checks, i); };
+  for (std::size_t i = 0; i < report.checks.size(); ++i) {
+    if (log_p(i) < log_p(worst)) worst = i;
+  }
+  if (log_p(worst) >= 0) {
+    return {name, 0, 0, fmt::format("the battery found nothing in {} words", report.n)};
+  }
+  const Check& check = report.checks[worst];
+  return {name, check.statistic, log_p(worst), check.name + ": " + check.detail};
+}
+
+// An engine that fails the battery within one stream fails it in any arrangement of streams, which
+// says nothing of their independence.
+void excuse_weak_engine(Report& report, std::size_t first_arrangement, const Draws& draws,
+                        const StreamFiller& fill, Type type, double alpha, const Options& options) {
+  const auto fails = [alpha](const Check& check) { return check.log_p <= std::log(alpha); };
+  const auto arranged = std::span(report.checks).subspan(first_arrangement);
+  if (std::none_of(arranged.begin(), arranged.end(), fails)) return;
+  std::vector<std::uint8_t> bytes(draws.streams * draws.length * draws.word_bytes);
+  fill(0, draws.streams * draws.length, bytes.data());
+  const Check alone = check_arrangement("", bytes, type, alpha, options);
+  if (!fails(alone)) return;
+  report.notes.push_back("One stream alone fails `bits`, in " + alone.detail);
+  for (Check& check : arranged) {
+    if (!fails(check)) continue;
+    check = {check.name, 0, 0, "one stream fails the battery too", 1, Verdict::inconclusive};
+  }
+}
+
+void judge(Report& report, const Draws& draws, const Draws& next_run, const StreamFiller& fill,
+           Type type, const StreamsOptions& options) {
+  struct Arrangement {
+    const char* name;
+    std::size_t group;
+    std::size_t length;
+  };
+  const std::array arrangements = {Arrangement{"all interleaved", draws.streams, draws.length},
+                                   Arrangement{"fours interleaved", 4, draws.length},
+                                   Arrangement{"starts end to end", 1, 16}};
+  const unsigned workers = worker_count(options.threads);
+  report.checks = {stats::streams::check_bits_across(draws),
+                   stats::streams::check_shared_blocks(draws, next_run),
+                   stats::streams::check_combinations(draws, workers),
+                   stats::streams::check_correlations(draws, workers)};
+  const std::size_t direct = report.checks.size();
+  const double share = options.alpha / (direct + arrangements.size());
+  for (const auto& [name, group, length] : arrangements) {
+    report.checks.push_back(check_arrangement(
+        name, stats::streams::interleave(draws, group, length), type, share, options));
+  }
+  excuse_weak_engine(report, direct, draws, fill, type, share, options);
+  report.n = (draws.streams + next_run.streams) * draws.length;
+  report.alpha = options.alpha;
+  report.facts.push_back({"streams", fmt::format("{} of {} draws", draws.streams, draws.length)});
+  report.power_claims = stats::streams::power(draws, share);
+  report.enough_data = true;
+}
+
+Draws draw_all(std::size_t streams, Type type, const StreamFiller& fill,
+               const StreamsOptions& options, unsigned workers = 1) {
+  Draws draws(streams, options.draws, commands::word_bytes(type));
+  Progress progress(options, streams * options.draws);
+  std::atomic<std::size_t> next = 0;
+  run_workers(workers, [&](unsigned) {
+    for (std::size_t stream = next++; stream < streams; stream = next++) {
+      if (progress.stopped()) throw Interrupted();
+      fill(stream, options.draws, draws.of(stream));
+      progress.add(options.draws);
+    }
+  });
+  return draws;
+}
+
+// The streams of a named generator, from one seed.
+class NamedStreams {
+ public:
+  NamedStreams(const SourceSpec& spec, std::size_t streams, const StreamsOptions& options)
+      : spec_(spec), by_(options.by) {
+    if (!generators::is_generator(spec)) {
+      // A misspelt generator gets the catalogue's own message.
+      if (spec.name.find(':') != std::string::npos) open(spec);
+      throw ArgumentError(
+          fmt::format("streams needs a generator or a plugin, and '{}' is neither", spec.name));
+    }
+    spec_.n = options.draws;
+    first_ = open(spec_);
+    if (info().quasi_random)
+      throw ArgumentError(spec.name + " is quasi-random, and so has no independent streams");
+    one_pass_ = by_ == StreamsBy::offsets && info().sequential;
+    const uint64_t apart =
+        one_pass_ ? std::max<uint64_t>(1 << 16, options.draws) : uint64_t{1} << 32;
+    stride_ = options.stride.value_or(by_ == StreamsBy::offsets ? apart : 1);
+    const uint64_t least = by_ == StreamsBy::offsets ? options.draws : 1;
+    const uint64_t most = (one_pass_ ? kMostDiscarded
+                                     : std::numeric_limits<uint64_t>::max() -
+                                           (by_ == StreamsBy::offsets ? spec.offset : 0)) /
+                          streams;
+    if (stride_ < least || stride_ > most) {
+      throw ArgumentError(
+          fmt::format("the stride is {}; for {} streams of {} by {} it must lie between {} and {}",
+                      stride_, streams, spec.name, way(), least, most));
+    }
+    if (one_pass_) {
+      spec_.n = streams * stride_;
+      first_ = open(spec_);
+    }
+  }
+
+  const SourceInfo& info() const { return first_->info(); }
+  const char* way() const { return kWays[static_cast<std::size_t>(by_)]; }
+  uint64_t stride() const { return stride_; }
+  // A plugin's streams may share state.
+  bool can_be_drawn_at_once() const {
+    return !one_pass_ && !info().on_device && info().path.empty();
+  }
+
+  void operator()(uint64_t stream, std::size_t count, void* out) {
+    const uint64_t step = stream * stride_;
+    if (one_pass_ && step >= position_) {
+      while (position_ < step) {
+        const std::size_t dropped = std::min<uint64_t>(count, step - position_);
+        read(*first_, position_, dropped, out);
+        position_ += dropped;
+      }
+      read(*first_, position_, count, out);
+      position_ += count;
+      return;
+    }
+    SourceSpec spec = spec_;
+    spec.n = count;
+    if (by_ == StreamsBy::seeds) spec.seed += step;
+    if (by_ == StreamsBy::subsequences) spec.subsequence += step;
+    if (by_ == StreamsBy::offsets) spec.offset += step;
+    read(*open(spec), 0, count, out);
+  }
+
+ private:
+  // The start of a stream is too short to be worth the GPU.
+  static std::unique_ptr<Source> open(const SourceSpec& spec) {
+    const generators::Generator* generator = generators::find_generator(spec.name);
+    const bool needs_gpu = generator != nullptr && !generator->why_unavailable(Device::cpu).empty();
+    Request request{spec, std::nullopt, needs_gpu ? Device::automatic : Device::cpu};
+    request.full_words = true;
+    return open_source(request);
+  }
+
+  static void read(Source& source, uint64_t first, std::size_t count, void* out) {
+    const View words = source.read(first, count, out);
+    if (words.data() != out) std::memcpy(out, words.data(), words.bytes());
+  }
+
+  SourceSpec spec_;
+  StreamsBy by_;
+  std::unique_ptr<Source> first_;
+  // A generator that cannot jump is read once from end to end, not once for each offset.
+  bool one_pass_;
+  uint64_t position_ = 0;
+  uint64_t stride_;
+};
+
+}  // namespace
+
+Report streams(const SourceSpec& generator, const StreamsOptions& options) {
+  return run_to_verdict(options, [&](Report& report) {
+    const generators::Generator* known = generators::find_generator(generator.name);
+    const std::size_t count = streams_to_draw(
+        options, known != nullptr && known->slow_to_seed ? kLeastStreams : kUsualStreams);
+    NamedStreams named(generator, count, options);
+    const Type type = named.info().type;
+    const unsigned workers = named.can_be_drawn_at_once() ? worker_count(options.threads) : 1;
+    const Draws draws = draw_all(count, type, std::ref(named), options, workers);
+
+    // A user's next run takes the next seed, and must not meet this run's streams again.
+    SourceSpec next = generator;
+    ++next.seed;
+    NamedStreams next_named(next, count, options);
+    const Draws next_run = draw_all(options.by == StreamsBy::seeds ? 0 : kNextRunStreams, type,
+                                    std::ref(next_named), options);
+
+    report.subject = fmt::format("the streams of {}, by {}", generator.name, named.way());
+    describe_source(report, named.info());
+    report.facts.push_back({"stride", std::to_string(named.stride())});
+    if (options.by == StreamsBy::seeds) {
+      report.notes = {fmt::format("Stream t has the seed {} + {}t.", generator.seed,
+                                  named.stride() == 1 ? "" : std::to_string(named.stride()))};
+    }
+    judge(report, draws, next_run, std::ref(named), type, options);
+  });
+}
+
+Report streams(Type type, const StreamFiller& fill, const StreamsOptions& options) {
+  return run_to_verdict(options, [&](Report& report) {
+    const std::size_t count = streams_to_draw(options);
+    report.subject = "the functor's streams";
+    judge(report, draw_all(count, type, fill, options), draw_all(0, type, fill, options), fill,
+          type, options);
+  });
+}
+
+}  // namespace randassay

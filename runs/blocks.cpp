@@ -1,0 +1,89 @@
+#include "runs/blocks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+#include "support/threads.hpp"
+
+namespace randassay {
+namespace {
+
+// Adapts a reader's wishes to where the source's values lie.
+Blocks fit(Blocks blocks, const SourceInfo& info, bool in_place) {
+  constexpr std::size_t kAcrossTheBus = std::size_t{1} << 22;
+  std::size_t size = blocks.size;
+  if (blocks.on_device && in_place) {
+    size = std::size_t{1} << 32;  // They need no buffer, and each launch has a cost.
+  } else if (blocks.on_device && !info.on_device) {
+    size = std::min(size, std::max(size / 16, kAcrossTheBus));
+  } else if (!blocks.on_device && info.on_device) {
+    size = std::max(size, kAcrossTheBus);  // A GPU needs thousands of threads to be busy.
+  }
+  blocks.size = std::max(blocks.unit, size / blocks.unit * blocks.unit);
+  if (blocks.on_device || info.on_device) blocks.workers = 1;
+  return blocks;
+}
+
+}  // namespace
+
+std::uint64_t read_blocks(Source& source, Blocks blocks, Extent extent, Progress& progress,
+                          const BlockHandler& handle) {
+  const SourceInfo& info = source.info();
+  const bool in_place = info.in_place && info.on_device == blocks.on_device;
+  blocks = fit(blocks, info, in_place);
+  const std::uint64_t wanted = std::min(extent.end, info.size.value_or(extent.end));
+  std::mutex mutex;
+  std::uint64_t next = extent.first;
+  std::atomic<std::uint64_t> end = extent.first;
+  std::atomic<bool> ended = false;
+
+  const auto work = [&](unsigned worker) {
+    const std::size_t room = in_place ? 0 : std::min(blocks.size, wanted - extent.first);
+    Buffer<std::byte> scratch(room * size_of(info.type),
+                              blocks.on_device ? device::default_memory() : Memory::host);
+    for (;;) {
+      std::unique_lock lock(mutex);
+      if (ended || next == wanted || (next != 0 && progress.stopped())) return;
+      const std::uint64_t first = next;
+      const std::size_t count = std::min(blocks.size - first % blocks.size, wanted - first);
+      next += count;
+      if (!info.sequential) lock.unlock();
+      const View values = blocks.on_device ? source.read_device(first, count, scratch.data())
+                                           : source.read(first, count, scratch.data());
+      if (values.size() < count) ended = true;
+      if (lock) lock.unlock();
+      if (!values.empty()) handle(worker, first, values);
+      end += values.size();
+      progress.add(values.size());
+    }
+  };
+  const std::uint64_t whole_blocks = (wanted - extent.first) / blocks.size;
+  run_workers(std::clamp<std::uint64_t>(whole_blocks, 1, blocks.workers), [&](unsigned worker) {
+    try {
+      work(worker);
+    } catch (...) {
+      ended = true;
+      throw;
+    }
+  });
+
+  if (end == 0 && progress.stopped()) throw Interrupted();
+  if (end == 0) throw InputError(fmt::format("there are no values in {}", info.name));
+  if (info.size && end < wanted && !extent.may_end_early && !progress.stopped()) {
+    throw InputError(fmt::format("{} ended after {} values, fewer than the {} asked for", info.name,
+                                 end.load(), *info.size));
+  }
+  return end;
+}
+
+void pass_over(Source& source, Extent extent, Progress& progress) {
+  if (extent.first == extent.end) return;
+  const bool on_device = source.info().on_device;
+  read_blocks(source, {on_device ? 1U << 24 : 1U << 16, 1, on_device}, extent, progress,
+              [](unsigned, std::uint64_t, const View&) {});
+}
+
+}  // namespace randassay

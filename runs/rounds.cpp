@@ -1,0 +1,152 @@
+#include "runs/rounds.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <exception>
+
+#include "support/archive.hpp"
+#include "support/atomic_file.hpp"
+
+namespace randassay {
+namespace {
+
+// A round takes a quarter of the time so far, within these limits. So a kill loses little of the
+// work, and merging and saving are a small part of it.
+constexpr double kShortestRound = 0.5;
+constexpr double kLongestRound = 60;
+constexpr double kFastestGrowth = 16;
+
+// What members have done in a round.
+struct Outcome {
+  double seconds = 0;
+  std::uint8_t stopped = 0;
+  std::string counts;
+
+  static Outcome load(std::string_view bytes) {
+    Outcome outcome;
+    Loader{bytes}(outcome.seconds, outcome.stopped, outcome.counts);
+    return outcome;
+  }
+  std::string save() const { return saved(seconds, stopped, counts); }
+};
+
+std::string merge_counts(const std::string& a, const std::string& b, const Team::Merge& merge) {
+  return a.empty() || b.empty() ? a + b : merge(a, b);
+}
+
+}  // namespace
+
+Rounds::Rounds(const Options& options, const std::vector<Fact>& identity,
+               const std::function<std::string(const std::string&)>& upgrade)
+    : options_(options) {
+  for (const auto& [name, value] : identity)
+    total_.identity += fmt::format("{}: {}\n", name, value);
+  all_reduce([&] { return total_.identity; },
+             [](const std::string& a, const std::string& b) {
+               if (a != b)
+                 throw ArgumentError("the ranks have different runs: " + first_difference(a, b));
+               return a;
+             });
+  // Only the first member needs to see the file.
+  const auto load = [&]() -> std::string {
+    if (rank() != 0) return "";
+    if (!options.checkpoint.empty()) {
+      total_ = load_checkpoint(options.checkpoint, total_.identity).value_or(total_);
+      if (total_.format == 1 && upgrade) total_.counts = upgrade(total_.counts);
+      const AtomicFile can_be_written(options.checkpoint);
+    }
+    return saved(total_.done, total_.counts);
+  };
+  Loader{all_reduce(load, std::plus<>())}(total_.done, total_.counts);
+  resumed_ = total_.done != 0;
+}
+
+std::string Rounds::all_reduce(const std::function<std::string()>& work,
+                               const Team::Merge& merge) const {
+  if (options_.team == nullptr) return work();
+  try {
+    return options_.team->all_reduce(work(), merge);
+  } catch (const std::exception& error) {
+    throw ArgumentError(options_.team->fail(error.what()));
+  }
+}
+
+void Rounds::start_with(std::uint64_t first, std::string counts) {
+  first_ = first;
+  if (resumed_) return;
+  total_.done = first;
+  total_.counts = std::move(counts);
+}
+
+void Rounds::run(std::uint64_t end, const Job& job, Progress& progress) {
+  in_order_ = static_cast<bool>(job.skip);
+  if (share_ == 0 && done() < end) {
+    const auto get_ready = [&] {
+      if (in_order_ && rank() == 0) job.skip(first_, done());
+      return std::to_string(job.least_share);
+    };
+    const auto larger = [](const std::string& a, const std::string& b) {
+      return std::stoull(a) > std::stoull(b) ? a : b;
+    };
+    share_ = least_share_ = std::stoull(all_reduce(get_ready, larger));
+  }
+  while (done() < end && !stopped_) run_round(end, job, progress);
+}
+
+void Rounds::run_round(std::uint64_t end, const Job& job, Progress& progress) {
+  const std::uint64_t members = in_order_ ? 1 : size();
+  const std::uint64_t left = (end - done() + job.unit - 1) / job.unit;
+  // A last round that is half as long again is better than one more.
+  const std::uint64_t units = left / members < share_ + share_ / 2 ? left : share_ * members;
+  const auto cut = [&](std::uint64_t member) {
+    return std::min(end, done() + (units * member + members - 1) / members * job.unit);
+  };
+  const auto count = [&] {
+    const Stopwatch stopwatch;
+    Outcome own;
+    progress.restart(done(), members);
+    try {
+      if (rank() < members && cut(rank()) < cut(rank() + 1))
+        own.counts = job.count(cut(rank()), cut(rank() + 1));
+    } catch (const Error&) {
+      if (!options_.stopped()) throw;
+    }
+    own.seconds = stopwatch.seconds();
+    own.stopped = options_.stopped() ? 1 : 0;
+    return own.save();
+  };
+  const auto merge = [&](const std::string& left_bytes, const std::string& right_bytes) {
+    const Outcome a = Outcome::load(left_bytes);
+    const Outcome b = Outcome::load(right_bytes);
+    return Outcome{std::max(a.seconds, b.seconds), std::max(a.stopped, b.stopped),
+                   merge_counts(a.counts, b.counts, job.merge)}
+        .save();
+  };
+  const Outcome all = Outcome::load(all_reduce(count, merge));
+  stopped_ = all.stopped != 0;
+  if (stopped_) return;
+  total_.counts = merge_counts(total_.counts, all.counts, job.merge);
+  total_.done = cut(members);
+  const auto save = [&] {
+    if (rank() == 0) save_checkpoint(options_.checkpoint, total_);
+    return std::string();
+  };
+  if (!options_.checkpoint.empty()) all_reduce(save, std::plus<>());
+
+  seconds_ += all.seconds;
+  const double aim = std::clamp(seconds_ / 4, kShortestRound, kLongestRound);
+  const double growth = std::min(aim / all.seconds, kFastestGrowth);
+  share_ = std::max<std::uint64_t>(least_share_, growth * units / members);
+}
+
+void Rounds::describe(Report& report) const {
+  if (size() > 1) report.facts.push_back({"ranks", std::to_string(size())});
+  if (size() > 1 && in_order_) {
+    report.notes.emplace_back("this generator must be read in order, so one rank did all the work");
+  }
+  if (resumed_) report.facts.push_back({"resumed from", options_.checkpoint});
+  report.interrupted = report.interrupted || stopped_;
+}
+
+}  // namespace randassay

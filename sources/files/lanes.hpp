@@ -1,0 +1,51 @@
+// The steps of reading text that run in vectors.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace randassay::files {
+
+inline constexpr std::size_t kSpecialsStep = 64;
+
+// Lists the offsets of the delimiter, and of bytes up to '%', among the `size` at `text`, and
+// returns their number. `size` is a multiple of kSpecialsStep; `offsets` has room for 10 more.
+std::size_t find_specials(const char* text, std::size_t size, char delimiter,
+                          std::uint16_t* offsets);
+
+// Cells, without their signs, to be read as digits with at most one decimal mark among them.
+struct ShortNumbers {
+  static constexpr std::size_t kCapacity = 256;
+  static constexpr std::uint64_t kLongest = 16;
+  static constexpr std::uint64_t kOther = ~std::uint64_t{0};
+  using Column = std::array<std::uint64_t, kCapacity>;
+
+  // The 16 bytes that end with the cell, and its length.
+  alignas(64) Column head{};
+  alignas(64) Column tail{};
+  alignas(64) Column length{};
+  alignas(64) Column negative{};  // 0 or 1.
+  // The number is digits / 10^places. For a cell of any other form, places is kOther.
+  alignas(64) Column digits{};
+  alignas(64) Column places{};
+};
+
+void read_short_numbers(ShortNumbers& cells, std::size_t count, char mark);
+
+// Numbers within these limits tell nothing new of a text's digits.
+struct Unremarkable {
+  std::int64_t places;
+  std::uint64_t digits;
+  double magnitude;
+  bool must_be_floats;  // Printed from floats, that is.
+};
+
+// Converts numbers from `first` on, to out[0] and on. Returns the index of the first that it
+// leaves: one that is remarkable, or near `end`. It may have written beyond that one.
+std::size_t convert_short_numbers(const ShortNumbers& cells, std::size_t first, std::size_t end,
+                                  const Unremarkable& limits, float* out);
+std::size_t convert_short_numbers(const ShortNumbers& cells, std::size_t first, std::size_t end,
+                                  const Unremarkable& limits, double* out);
+
+}  // namespace randassay::files

@@ -1,0 +1,52 @@
+#include "sources/peek.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include <randassay/buffer.hpp>
+
+namespace randassay {
+namespace {
+
+class PeekedSource final : public Source {
+ public:
+  PeekedSource(SourceInfo info, std::unique_ptr<Source> rest, Buffer<std::byte> memory, View head)
+      : Source(std::move(info)), rest_(std::move(rest)), memory_(std::move(memory)), head_(head) {}
+
+  View read(std::uint64_t first, std::size_t count, void* scratch) override {
+    const View known = head_.subview(first, count);
+    if (known.empty()) return rest_->read(first, count, scratch);
+    if (known.size() == count) return known;
+    auto* after = static_cast<std::byte*>(scratch) + known.bytes();
+    const View more = rest_->read(head_.size(), count - known.size(), after);
+    std::memcpy(scratch, known.data(), known.bytes());
+    if (!more.empty()) std::memmove(after, more.data(), more.bytes());
+    return {scratch, known.size() + more.size(), info().type};
+  }
+
+  Rounding rounding() const override { return rest_->rounding(); }
+  std::vector<std::string> notes() const override { return rest_->notes(); }
+
+ private:
+  std::unique_ptr<Source> rest_;
+  Buffer<std::byte> memory_;
+  View head_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> peek(std::unique_ptr<Source> source, std::size_t most) {
+  SourceInfo info = source->info();
+  if (info.size) return source;
+  Buffer<std::byte> memory(most * size_of(info.type), Memory::host);
+  const View read = source->read(0, most, memory.data());
+  if (read.empty()) return source;
+  std::memmove(memory.data(), read.data(), read.bytes());
+  const View head(memory.data(), read.size(), info.type);
+  if (head.size() < most) info.size = head.size();
+  return std::make_unique<PeekedSource>(std::move(info), std::move(source), std::move(memory),
+                                        head);
+}
+
+}  // namespace randassay

@@ -1,0 +1,154 @@
+#include "stats/bits/martingales.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include <randassay/detail/wording.hpp>
+
+namespace randassay::stats::bits {
+namespace {
+
+// Concentrations are 2^-8 ... 2^55.
+constexpr int kLeastPower = -8;
+constexpr int kConcentrations = 64;
+// Urns hold 2^(j/4) balls of each symbol, rounded up.
+constexpr double kUrns = 256;
+// Below this many standard deviations no bound is less than 1, so none is worth computing.
+constexpr double kUnremarkable = 3;
+
+// log(a (a + 1) ... (a + n - 1) / a^n). A difference of log-gammas would cancel at large a.
+double log_rising(double a, double n) {
+  double sum = 0;
+  double start = a;
+  for (; start < 16 && n > 0; ++start, --n) sum += std::log(start / a);
+  if (n == 0) return sum;
+  const auto stirling = [](double x) {
+    const double inverse_square = 1 / (x * x);
+    return (1.0 / 12 - inverse_square * (1.0 / 360 - inverse_square / 1260)) / x;
+  };
+  return sum + n * std::log(start / a) + (start + n - 0.5) * std::log1p(n / start) - n +
+         stirling(start + n) - stirling(start);
+}
+
+// log(a (a - 1) ... (a - n + 1) / a^n), for n <= a.
+double log_falling(double a, double n) {
+  return n == 0 ? 0 : log_rising(a - n + 1, n) + n * std::log1p((1 - n) / a);
+}
+
+// The log-likelihood ratio of drawing each context's symbols from an urn with `balls` of each.
+template <class LogFactorial>
+double log_urn_ratio(const Table& table, double balls, LogFactorial log_factorial) {
+  double sum = 0;
+  for (const double count : table.counts) sum += log_factorial(balls, count);
+  for (const double visits : table.visits) sum -= log_factorial(balls * table.symbols, visits);
+  return sum;
+}
+
+double total(std::span<const double> counts) {
+  return std::accumulate(counts.begin(), counts.end(), 0.0);
+}
+
+}  // namespace
+
+void keep_stronger(TestOutcome& kept, TestOutcome other) {
+  if (kept.detail.empty() || other.log_p < kept.log_p) kept = std::move(other);
+}
+
+std::string seen_and_expected(double seen, double expected) {
+  return fmt::format("{} seen, {} expected", detail::with_commas(static_cast<std::uint64_t>(seen)),
+                     detail::about(expected));
+}
+
+Table::Table(std::span<const double> table_counts, std::size_t symbol_count)
+    : counts(table_counts), symbols(symbol_count), visits(counts.size() / symbols) {
+  const std::size_t contexts = visits.size();
+  for (std::size_t row = 0; row < counts.size(); row += contexts) {
+    for (std::size_t c = 0; c < contexts; ++c) visits[c] += counts[row + c];
+  }
+  const double share = 1.0 / symbols;
+  std::vector<double> squares(contexts);
+  for (std::size_t row = 0; row < counts.size(); row += contexts) {
+    for (std::size_t c = 0; c < contexts; ++c) {
+      const double excess = counts[row + c] - visits[c] * share;
+      squares[c] += excess * excess;
+    }
+  }
+  for (std::size_t c = 0; c < contexts; ++c) {
+    if (visits[c] == 0) continue;
+    chi_squared += squares[c] / (visits[c] * share);
+    degrees += symbols - 1;
+  }
+}
+
+double Table::deviate() const {
+  return degrees > 0 ? (chi_squared - degrees) / std::sqrt(2 * degrees) : 0;
+}
+
+// Pólya's urn, which is a Dirichlet prior on each context's symbols.
+double Table::log_p_too_uneven() const {
+  double best = 0;
+  if (deviate() > kUnremarkable) {
+    const double ideal = total(visits) / counts.size() * degrees / (chi_squared - degrees);
+    const int centre = std::ilogb(ideal);
+    for (const int offset : {0, 1, 3}) {
+      const int power = std::clamp(centre + offset, kLeastPower, kLeastPower + kConcentrations - 1);
+      best = std::max(best, log_urn_ratio(*this, std::ldexp(1, power), log_rising));
+    }
+  }
+  return std::log(kConcentrations) - best;
+}
+
+// Drawing without replacement, which gives counts more even than chance does.
+double Table::log_p_too_even() const {
+  double best = 0;
+  if (deviate() < -kUnremarkable) {
+    const double ideal = total(visits) / counts.size() * degrees / (degrees - chi_squared);
+    const double fullest = *std::max_element(counts.begin(), counts.end());
+    const double first = std::ceil(4 * std::log2(std::max(ideal, fullest)));
+    for (const int offset : {0, 1, 3}) {
+      const double balls = std::ceil(std::exp2(std::min(first + offset, kUrns - 1) / 4));
+      if (balls >= fullest) best = std::max(best, log_urn_ratio(*this, balls, log_falling));
+    }
+  }
+  return std::log(kUrns) - best;
+}
+
+TestOutcome Table::judge(const std::string& counters_name) const {
+  const bool uneven = deviate() > 0;
+  return {std::log(2) + (uneven ? log_p_too_uneven() : log_p_too_even()), deviate(),
+          fmt::format("{} are on the {} side: chi-square {:.0f} on {:.0f} degrees", counters_name,
+                      uneven ? "uneven" : "even", chi_squared, degrees)};
+}
+
+// For any rates r, the product of r^seen exp(-(r - 1) expected) is a supermartingale. This is its
+// mean over independent gamma priors of mean 1.
+double log_p_of_rates(std::span<const Exposed> kinds) {
+  double squares = 0;
+  double degrees = 0;  // About what the squares sum to under the null.
+  for (const Exposed& kind : kinds) {
+    squares += 2 * kind.surprise();
+    degrees += std::min(1.0, 2 * kind.expected);
+  }
+  double best = 0;
+  if (squares > degrees + kUnremarkable * std::sqrt(2 * degrees)) {
+    for (int power = kLeastPower; power < kLeastPower + kConcentrations; power += 2) {
+      const double shape = std::ldexp(1, power);
+      double sum = 0;
+      for (const auto& [seen, expected] : kinds) {
+        sum += expected + log_rising(shape, seen) - (shape + seen) * std::log1p(expected / shape);
+      }
+      best = std::max(best, sum);
+    }
+  }
+  return std::log(kConcentrations / 2.0) - best;
+}
+
+double log_poisson_bound(double count, double mean) {
+  return count - mean - (count > 0 ? count * std::log(count / mean) : 0);
+}
+
+}  // namespace randassay::stats::bits

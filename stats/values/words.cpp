@@ -1,0 +1,121 @@
+#include "stats/values/words.hpp"
+
+#include <fmt/core.h>
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+namespace randassay::stats {
+namespace {
+
+bool is_unsigned(Type type) { return type >= Type::u8; }
+
+// Whether a sample's values, if they are 64-bit integers, all lie from `least` to `most`.
+bool wide_integers_within(View values, std::int64_t least, std::int64_t most) {
+  if (is_floating(word_type(values.type()))) return true;
+  const Array host = on_host(values);
+  const std::span bits(host.view().as<std::int64_t>(), values.size());
+  if (is_unsigned(values.type())) least = 0;
+  return std::all_of(bits.begin(), bits.end(), [&](auto x) { return least <= x && x <= most; });
+}
+
+template <class K>
+void sort_any(K* keys, std::size_t size) {
+  if (size < 32) return std::sort(keys, keys + size);
+  hwy::Sorter()(keys, size, hwy::SortAscending());
+}
+
+}  // namespace
+
+Type word_type(Type type) {
+  if (size_of(type) == 8) return type;
+  return size_of(type) == 4 && !is_floating(type) ? Type::f64 : Type::f32;
+}
+
+Type word_type(View a, View b) {
+  const Type first = word_type(a.type());
+  const Type second = word_type(b.type());
+  if (first == second) return first;
+  const bool are_integers = !is_floating(a.type()) && !is_floating(b.type());
+  if (is_floating(first) && is_floating(second)) return Type::f64;
+  if (are_integers && is_unsigned(a.type()) == is_unsigned(b.type())) {
+    return is_unsigned(a.type()) ? Type::u64 : Type::i64;
+  }
+  const std::int64_t most = are_integers ? INT64_MAX : std::int64_t{1} << 53;
+  const std::int64_t least = are_integers ? INT64_MIN : -most;
+  if (wide_integers_within(a, least, most) && wide_integers_within(b, least, most)) {
+    return are_integers ? Type::i64 : Type::f64;
+  }
+  throw InputError(
+      fmt::format("no one type holds these {} and {} values exactly; convert one sample",
+                  name_of(a.type()), name_of(b.type())));
+}
+
+void convert(View values, Type word, void* out) {
+  visit_word(word, [&]<class Word>(Word /*zero*/) {
+    visit(values.type(), [&]<class T>(T /*zero*/) {
+      std::transform(values.as<T>(), values.as<T>() + values.size(), static_cast<Word*>(out),
+                     [](T x) { return to_word<Word>(x); });
+    });
+  });
+}
+
+double value_at(View values, std::size_t index) {
+  double value = 0;
+  convert(on_host(values.subview(index, 1)).view(), Type::f64, &value);
+  return value;
+}
+
+std::size_t first_nan(View values) {
+  if (!is_floating(values.type())) return values.size();
+  constexpr std::size_t kPiece = std::size_t{1} << 22;
+  for (std::size_t first = 0; first < values.size(); first += kPiece) {
+    const Array host = on_host(values.subview(first, kPiece));
+    const View piece = host.view();
+    const std::size_t index = visit_floating(piece.type(), [&]<class T>(T /*zero*/) {
+      const auto is_nan = [](T x) { return std::isnan(static_cast<double>(x)); };
+      return std::find_if(piece.as<T>(), piece.as<T>() + piece.size(), is_nan) - piece.as<T>();
+    });
+    if (index < piece.size()) return first + index;
+  }
+  return values.size();
+}
+
+void refuse_nan(View values, std::string_view name) {
+  const std::size_t index = first_nan(values);
+  if (index < values.size()) throw InputError(fmt::format("{} has a NaN at index {}", name, index));
+}
+
+void refuse_empty(View values, std::string_view name) {
+  if (values.empty()) throw InputError(fmt::format("{} is empty", name));
+}
+
+void sort_keys(std::int32_t* keys, std::size_t size) { sort_any(keys, size); }
+void sort_keys(std::int64_t* keys, std::size_t size) { sort_any(keys, size); }
+
+template <class Word>
+void write_sorted_keys(View values, std::string_view name, Key<Word>* keys) {
+  refuse_empty(values, name);
+  const Array host = on_host(values);
+  std::array<Word, 1024> room;
+  for (std::size_t first = 0; first < values.size(); first += room.size()) {
+    const auto words = words_of(host.view().subview(first, room.size()), room.data());
+    std::transform(words.begin(), words.end(), keys + first,
+                   [](Word word) { return key_of(word); });
+  }
+  sort_keys(keys, values.size());
+  if (std::isnan(word_of<Word>(keys[0])) || std::isnan(word_of<Word>(keys[values.size() - 1]))) {
+    refuse_nan(host.view(), name);
+  }
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
+#define RANDASSAY_INSTANTIATE(Word) \
+  template void write_sorted_keys<Word>(View, std::string_view, Key<Word>*);
+// NOLINTEND(bugprone-macro-parentheses)
+RANDASSAY_FOR_EACH_WORD(RANDASSAY_INSTANTIATE)
+
+}  // namespace randassay::stats

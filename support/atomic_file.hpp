@@ -1,0 +1,36 @@
+// A file that is written whole or not at all.
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+namespace randassay {
+
+class AtomicFile {
+ public:
+  // Throws at once if the path cannot be written.
+  explicit AtomicFile(const std::string& path);
+  ~AtomicFile();
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+
+  // Without links, so that two names of one file are equal.
+  const std::string& path() const { return path_; }
+
+  void write(std::string_view bytes);
+  // Waits until what was written is on the disk, for a file that must outlast a power cut.
+  void sync();
+  // Until this returns, the path holds what it held before.
+  void commit();
+
+ private:
+  void open();
+  [[noreturn]] void fail() const;
+
+  std::string path_;
+  std::string draft_;  // Empty for a device or a pipe, which is written in place.
+  std::FILE* file_ = nullptr;
+};
+
+}  // namespace randassay

@@ -1,0 +1,40 @@
+#include "support/threads.hpp"
+
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/partitioner.h>
+
+#include <algorithm>
+#include <future>
+#include <vector>
+
+namespace randassay {
+namespace {
+
+// The thread sanitizer cannot see how the system's oneTBB synchronises.
+#ifdef __SANITIZE_THREAD__
+constexpr bool kUsePool = false;
+#else
+constexpr bool kUsePool = true;
+#endif
+
+unsigned cores() { return static_cast<unsigned>(tbb::info::default_concurrency()); }
+
+}  // namespace
+
+unsigned worker_count(unsigned threads) {
+  constexpr unsigned kMostBeyondCores = 8;
+  if (threads == 1) return 1;
+  return threads == 0 ? cores() : std::min(threads, std::max(cores(), kMostBeyondCores));
+}
+
+void run_workers(unsigned workers, const std::function<void(unsigned)>& work) {
+  if (workers == 1) return work(0);
+  if (kUsePool && workers <= cores())
+    return tbb::parallel_for(0U, workers, work, tbb::simple_partitioner());
+  std::vector<std::future<void>> running;
+  for (unsigned i = 0; i < workers; ++i) running.push_back(std::async(std::launch::async, work, i));
+  for (std::future<void>& each : running) each.get();
+}
+
+}  // namespace randassay

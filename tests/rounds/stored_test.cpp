@@ -1,0 +1,53 @@
+// Checkpoints and reports that an earlier version wrote still open, and give that version's
+// answers.
+#include <gmock/gmock.h>
+
+#include <randassay/report.hpp>
+
+#include "tests/shell.hpp"
+
+namespace randassay::tests {
+namespace {
+
+using testing::HasSubstr;
+
+class Stored : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (checkout().empty()) GTEST_SKIP() << "this needs the checkout";
+    ASSERT_EQ(shell_.run("cp '" + checkout() + "'/tests/stored/* . && xz -d *.xz").status, 0);
+  }
+
+  void expect_same_answer(const std::string& name, const std::string& command) {
+    const Outcome run = shell_.run("randassay " + command + " --device cpu --json - --checkpoint " +
+                                   name + ".ckpt");
+    // A checkpoint names the version of the library that it audited.
+    if (run.err.find("'library: ") != std::string::npos) GTEST_SKIP() << run.err;
+    ASSERT_NE(run.status, 2) << run.err;
+    const Report now = from_json(run.out);
+    const Report then = from_json(shell_.read(name + ".json"));
+    EXPECT_THAT(run.out, HasSubstr("resumed from"));
+    EXPECT_EQ(now.verdict, then.verdict);
+    EXPECT_EQ(now.n, then.n);
+    ASSERT_GT(then.checks.size(), 20);
+    for (const Check& check : then.checks) {
+      const Check* same = now.find(check.name);
+      ASSERT_NE(same, nullptr) << check.name;
+      EXPECT_EQ(same->verdict, check.verdict) << check.name;
+      EXPECT_NEAR(same->log_p, check.log_p, 1e-6 * (1 - check.log_p)) << check.name;
+    }
+  }
+
+  Shell shell_;
+};
+
+TEST_F(Stored, FinishedAuditGivesItsReport) {
+  expect_same_answer("audit-done", "audit rocrand:xorwow --dist 'poisson(4001)' -n 1e7");
+}
+
+TEST_F(Stored, KilledAuditResumes) {
+  expect_same_answer("audit-part", "audit rocrand:philox4x32_10 --dist normal -n 1000000007");
+}
+
+}  // namespace
+}  // namespace randassay::tests
