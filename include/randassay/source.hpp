@@ -29,6 +29,8 @@ struct SourceSpec {
   std::string column;
   // For text only: '.' or ','. Unset: the one that the text uses.
   std::optional<char> decimal;
+  // For text only: the number of lines above the first value. Unset: as the text shows.
+  std::optional<std::uint64_t> skip;
 
   // For generators only, as their library means them.
   std::uint64_t seed = kDefaultSeed;
