@@ -16,6 +16,7 @@ Question question_for(const Source& source, const Distribution& distribution,
   Question question{distribution, info.type,
                     options,      uses_gpu(options.device, info.on_device),
                     info.size,    [&source] { return source.rounding(); }};
+  question.shape = info.shape;
   if (!options.bounds) question.options.bounds = info.bounds;
   return question;
 }
@@ -37,6 +38,10 @@ void begin_report(Report& report, const std::string& values, const Question& que
 
 void judge_counts(Accumulator& counts, std::uint64_t n, Report& report) {
   report.n = n;
+  if (!report.shape.empty()) {
+    const auto row = static_cast<std::uint64_t>(row_major_strides(report.shape)[0]);
+    report.shape[0] = (n + row - 1) / row;
+  }
   counts.judge(n, report);
   if (n < kFewestToJudge)
     report.notes.push_back(fmt::format("an audit needs at least {} values", kFewestToJudge));

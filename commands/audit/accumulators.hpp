@@ -26,6 +26,11 @@ struct Question {
   std::optional<std::uint64_t> n = {};
   // Asked when the values are judged. Empty unless they come from a source.
   std::function<Rounding()> rounding = {};
+  // The axes to keep counts for, of which the first may have any length. Empty for one axis. The
+  // counts are judged by Report::shape, which is this, one that the next flag allows, or empty.
+  Shape shape = {};
+  // Whether the first two axes may yet become one, as when the last of many batches is shorter.
+  bool may_join_first_axes = false;
 };
 
 Question question_for(const Source& source, const Distribution& distribution,
@@ -39,7 +44,7 @@ std::unique_ptr<Accumulator> make_permutation_accumulator(const Question& questi
 
 // Writes what every audit's report starts with. `values` names them for a reader.
 void begin_report(Report& report, const std::string& values, const Question& question);
-// Judges n values that have been counted.
+// Judges n values that have been counted. Report::shape must be set, but for its first length.
 void judge_counts(Accumulator& counts, std::uint64_t n, Report& report);
 
 // `request` opened the source, and can open the words that it is made from.

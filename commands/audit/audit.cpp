@@ -1,10 +1,9 @@
-// Audits of a view, of a named source and of a user's device sampler.
+// Audits of a named source and of a user's device sampler.
 #include <fmt/format.h>
 
 #include <optional>
 
 #include <randassay/audit.hpp>
-#include <randassay/auditor.hpp>
 #include <randassay/detail/device_sampler.hpp>
 
 #include "commands/audit/accumulators.hpp"
@@ -89,18 +88,6 @@ Report detail::audit_device_sampler(const DeviceSampler& sampler, std::uint64_t 
   return run_to_verdict(options, [&](Report& report) {
     audit_source(source, {SourceSpec(""), distribution}, options, nullptr, report);
   });
-}
-
-Report audit(View values, const Distribution& distribution, const Options& options) {
-  Options with_total = options;
-  if (options.progress) {
-    with_total.progress = [&](std::uint64_t done, std::uint64_t /*unknown*/) {
-      options.progress(done, values.size());
-    };
-  }
-  Auditor auditor(distribution, with_total);
-  auditor.update(values);
-  return std::move(auditor).report();
 }
 
 Report audit(const SourceSpec& source, const Distribution& distribution, const Options& options) {

@@ -9,11 +9,13 @@
 #include <randassay/auditor.hpp>
 
 #include "commands/audit/accumulators.hpp"
+#include "commands/audit/batch_shapes.hpp"
 #include "runs/block_queue.hpp"
 #include "runs/run.hpp"
 
 namespace randassay {
 
+using commands::BatchShapes;
 using commands::Question;
 
 class Auditor::State {
@@ -26,19 +28,10 @@ class Auditor::State {
 
   std::uint64_t n() const { return merged_n_ + counted_ + waiting_; }
 
-  void update(const View& values) {
-    if (values.empty() || stopped_) return;
-    const DeviceScope of_values(values);
-    admit(values.type(), values.size(), is_on_device(values.memory()));
-    const DeviceScope of_counts(marker_);
-    if (!is_on_device(values.memory()) && !question_.on_gpu) return take(values);
-    if (is_on_device(values.memory()) && question_.on_gpu && values.device() >= 0 &&
-        values.device() != marker_.view().device()) {
-      throw ArgumentError("all batches must lie on one GPU");
-    }
-    take(values);
-    device::wait_for(nullptr);
-  }
+  // Says that there will be one batch, which saves counting for an axis of batches.
+  void expect_one_batch() { one_batch_ = true; }
+
+  void update(const View& values) { update(values, BatchShapes(values.shape())); }
 
   void merge(State& other) {
     if (&other == this) throw ArgumentError("an auditor cannot be merged with itself");
@@ -50,8 +43,9 @@ class Auditor::State {
       throw ArgumentError("auditors must have the same distribution and options to be merged");
     }
     stopped_ = stopped_ || other.stopped_;
-    if (other.n() == other.waiting_) return update(other.waiting());
+    if (other.n() == other.waiting_) return update(other.waiting(), other.shapes_);
     admit(other.question_.type, other.n(), other.question_.on_gpu);
+    shapes_.append(other.shapes_);
     const std::string their_counts = other.with_all_counted([&] { return other.counts().save(); });
     merged_counts_ = with_all_counted([&] {
       counts().merge(their_counts, n());
@@ -71,9 +65,12 @@ class Auditor::State {
       commands::begin_report(report, "the values", question_);
       report.interrupted = stopped_;
       report.seconds = seconds_;
+      report.shape = shapes_.whole();
       if (n() == waiting_) {  // A short run gets bins that suit its length.
         Question known = question_;
         known.n = n();
+        known.shape = report.shape;
+        known.may_join_first_axes = false;
         const auto all = commands::make_accumulator(known);
         count(*all, waiting(), 0);
         return commands::judge_counts(*all, n(), report);
@@ -87,6 +84,22 @@ class Auditor::State {
   }
 
  private:
+  // `shapes` are those of the batches that the values came in.
+  void update(const View& values, const BatchShapes& shapes) {
+    if (values.empty() || stopped_) return;
+    const DeviceScope of_values(values);
+    const bool on_device = is_on_device(values.memory());
+    admit(values.type(), values.size(), on_device);
+    const DeviceScope of_counts(marker_);
+    if (on_device && question_.on_gpu && values.device() >= 0 &&
+        values.device() != marker_.view().device()) {
+      throw ArgumentError("all batches must lie on one GPU");
+    }
+    shapes_.append(shapes);
+    take(values);
+    if (on_device || question_.on_gpu) device::wait_for(nullptr);
+  }
+
   // The first values decide the type, and where the work is done.
   void admit(Type type, std::uint64_t count, bool on_device) {
     if (count > commands::kMostToAudit - n())
@@ -109,6 +122,8 @@ class Auditor::State {
 
   void make_counts() {
     if (counts_) return;
+    question_.shape = one_batch_ ? shapes_.whole() : shapes_.continued();
+    question_.may_join_first_axes = !one_batch_ && shapes_.can_stack();
     counts_ = commands::make_accumulator(question_);
     queue_.emplace(*counts_);
     unit_ = counts_->blocks().unit;
@@ -205,6 +220,8 @@ class Auditor::State {
 
   Question question_;
   Progress progress_;
+  BatchShapes shapes_;
+  bool one_batch_ = false;
   Array marker_;  // Lies on the GPU that counts, if one does.
 
   // The run is these three, in this order: the values up to the last merge, those that the
@@ -234,5 +251,18 @@ void Auditor::merge(const Auditor& other) { state_->merge(*other.state_); }
 std::uint64_t Auditor::n() const { return state_->n(); }
 Report Auditor::report() const& { return state_->report(false); }
 Report Auditor::report() && { return std::exchange(state_, nullptr)->report(true); }
+
+Report audit(View values, const Distribution& distribution, const Options& options) {
+  Options with_total = options;
+  if (options.progress) {
+    with_total.progress = [&](std::uint64_t done, std::uint64_t /*unknown*/) {
+      options.progress(done, values.size());
+    };
+  }
+  Auditor auditor(distribution, with_total);
+  auditor.state_->expect_one_batch();
+  auditor.update(values);
+  return std::move(auditor).report();
+}
 
 }  // namespace randassay

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 
+#include <randassay/audit.hpp>
 #include <randassay/distribution.hpp>
 #include <randassay/options.hpp>
 #include <randassay/report.hpp>
@@ -22,6 +23,9 @@ class Auditor {
   // Adds the next values, of any number and in any memory. All batches must have one type. The
   // values may be overwritten as soon as this returns. Unless Options::device says otherwise, the
   // work is done where the first batch lies.
+  //
+  // Batches of one shape are judged as if stacked on a new first axis, those that differ only in
+  // their first length as if concatenated along it, and any others as one flat array.
   void update(const View& values);
 
   // Adds all the values of another auditor of the same distribution, as if they came next.
@@ -38,6 +42,8 @@ class Auditor {
   Report report() &&;
 
  private:
+  friend Report audit(View values, const Distribution& distribution, const Options& options);
+
   class State;
   std::unique_ptr<State> state_;
 };

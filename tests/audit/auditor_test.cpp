@@ -140,6 +140,37 @@ TEST(Auditor, FindsWorkersThatShareASeedAndPassesOthers) {
   }
 }
 
+TEST(Auditor, StacksOrConcatenatesItsBatches) {
+  const std::vector<float> x = with_faults(300'000);
+  const std::pair<std::vector<Shape>, Shape> cases[] = {
+      {{{40, 7}}, {40, 7}},
+      {{{90'000}}, {}},
+      {{{500}, {500}, {500}}, {3, 500}},
+      {{{90'000}, {90'000}, {90'000}}, {3, 90'000}},
+      {{{900, 100}, {900, 100}, {0, 3}, {900, 100}}, {3, 900, 100}},
+      {{{900, 20, 5}, {900, 20, 5}, {333, 20, 5}}, {2133, 20, 5}},
+      {{{90'000}, {90'000}, {5}}, {}},
+      {{{900, 100}, {900, 100}, {100, 900}}, {}},
+  };
+  for (const auto& [batches, whole] : cases) {
+    Auditor auditor(Normal());
+    Auditor merged(Normal());
+    for (const Shape& shape : batches) {
+      const View batch = View(x).subview(auditor.n(), count_of(shape)).reshaped(shape);
+      auditor.update(batch);
+      Auditor one(Normal());
+      one.update(batch);
+      merged.merge(one);
+    }
+    const View flat = View(x).subview(0, auditor.n());
+    const Report report = auditor.report();
+    EXPECT_EQ(report.shape, whole);
+    EXPECT_EQ(merged.report().shape, whole);
+    EXPECT_EQ(checks_of(report),
+              checks_of(audit(whole.empty() ? flat : flat.reshaped(whole), Normal())));
+  }
+}
+
 TEST(Auditor, RefusesWhatDoesNotFit) {
   Auditor auditor(Normal());
   EXPECT_THROW(auditor.report(), InputError);
