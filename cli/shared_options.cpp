@@ -1,6 +1,7 @@
 #include "cli/shared_options.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 #include <randassay/device.hpp>
 
@@ -8,6 +9,26 @@
 #include "cli/ranks.hpp"
 
 namespace randassay::cli {
+namespace {
+
+// Takes a shape as Python prints it, too: "(64, -1, 128)".
+std::vector<std::int64_t> read_shape(const Arguments& arguments) {
+  const std::optional<std::string> given = arguments.text(kShape);
+  if (!given) return {};
+  std::string text = *given;
+  std::erase_if(text, [](char c) { return std::string_view("()[]").find(c) != std::string::npos; });
+  std::vector<std::int64_t> shape;
+  std::istringstream list(text);
+  for (std::string length; std::getline(list >> std::ws, length, ',');) {
+    const Arguments one{{{std::string(kShape.name), length}}, {}};
+    shape.push_back(
+        length == "-1" ? -1 : std::min<std::uint64_t>(one.whole(kShape).value_or(0), INT64_MAX));
+  }
+  if (shape.empty()) throw ArgumentError("--shape is empty");
+  return shape;
+}
+
+}  // namespace
 
 Options read_options(const Arguments& arguments) {
   Options options;
@@ -41,6 +62,8 @@ SourceSpec read_source(const Arguments& arguments, const Option& name) {
   if (spec.n == 0U) throw ArgumentError("-n is 0; it must be 1 or more");
   spec.column = arguments.text(kColumn).value_or("");
   if (const auto i = arguments.choice(kDecimal, {"point", "comma"})) spec.decimal = ".,"[*i];
+  spec.skip = arguments.whole(kSkip);
+  spec.shape = read_shape(arguments);
   spec.seed = arguments.whole(kSeed).value_or(spec.seed);
   spec.offset = arguments.whole(kOffset).value_or(spec.offset);
   spec.variant = arguments.text(kVariant).value_or("");

@@ -26,6 +26,9 @@ inline constexpr Option kDimensions{"--dimensions", "COUNT",
 inline constexpr Option kColumn{"--column", "NAME",
                                 "A table's column: name, number or all [the numeric one]"};
 inline constexpr Option kDecimal{"--decimal", "MARK", "point or comma [as the text shows]"};
+inline constexpr Option kSkip{"--skip", "LINES", "Lines above the first value [as the text shows]"};
+inline constexpr Option kShape{"--shape", "LENGTHS",
+                               "The values' axes, such as 64,-1,128 [a file's own]"};
 inline constexpr Option kAlpha{"--alpha", "P", "The chance that a sound source fails [1e-9]"};
 inline constexpr Option kBounds{"--bounds", "ENDS",
                                 "closed, open, closed-open or open-closed [as documented]"};

@@ -10,6 +10,7 @@
 
 #include "generators/offers.hpp"
 #include "sources/files/files.hpp"
+#include "sources/shaped.hpp"
 
 namespace randassay::generators {
 namespace {
@@ -121,10 +122,9 @@ bool is_standard_uniform(const Request& request) {
          request.distribution->parameters() == std::vector<double>{0, 1};
 }
 
-}  // namespace randassay::generators
+namespace {
 
-std::unique_ptr<randassay::Source> randassay::open_source(const Request& request) {
-  using namespace generators;
+std::unique_ptr<Source> open_by_name(const Request& request) {
   const std::string& name = request.spec.name;
   constexpr std::string_view kPlugin = "plugin:";
   if (name.starts_with(kPlugin)) return open_plugin(name.substr(kPlugin.size()), request);
@@ -143,4 +143,11 @@ std::unique_ptr<randassay::Source> randassay::open_source(const Request& request
     }
   }
   return files::open_file(request);
+}
+
+}  // namespace
+}  // namespace randassay::generators
+
+std::unique_ptr<randassay::Source> randassay::open_source(const Request& request) {
+  return open_shaped(request, generators::is_generator(request.spec), generators::open_by_name);
 }

@@ -6,30 +6,29 @@
 
 #include <randassay/buffer.hpp>
 
+#include "sources/shaped.hpp"
+#include "sources/wrapped_source.hpp"
+
 namespace randassay {
 namespace {
 
-class PeekedSource final : public Source {
+class PeekedSource final : public WrappedSource {
  public:
   PeekedSource(SourceInfo info, std::unique_ptr<Source> rest, Buffer<std::byte> memory, View head)
-      : Source(std::move(info)), rest_(std::move(rest)), memory_(std::move(memory)), head_(head) {}
+      : WrappedSource(std::move(info), std::move(rest)), memory_(std::move(memory)), head_(head) {}
 
   View read(std::uint64_t first, std::size_t count, void* scratch) override {
     const View known = head_.subview(first, count);
-    if (known.empty()) return rest_->read(first, count, scratch);
+    if (known.empty()) return inner().read(first, count, scratch);
     if (known.size() == count) return known;
     auto* after = static_cast<std::byte*>(scratch) + known.bytes();
-    const View more = rest_->read(head_.size(), count - known.size(), after);
+    const View more = inner().read(head_.size(), count - known.size(), after);
     std::memcpy(scratch, known.data(), known.bytes());
     if (!more.empty()) std::memmove(after, more.data(), more.bytes());
     return {scratch, known.size() + more.size(), info().type};
   }
 
-  Rounding rounding() const override { return rest_->rounding(); }
-  std::vector<std::string> notes() const override { return rest_->notes(); }
-
  private:
-  std::unique_ptr<Source> rest_;
   Buffer<std::byte> memory_;
   View head_;
 };
@@ -44,7 +43,10 @@ std::unique_ptr<Source> peek(std::unique_ptr<Source> source, std::size_t most) {
   if (read.empty()) return source;
   std::memmove(memory.data(), read.data(), read.bytes());
   const View head(memory.data(), read.size(), info.type);
-  if (head.size() < most) info.size = head.size();
+  if (head.size() < most) {
+    info.size = head.size();
+    inherit_shape(info, info.shape);
+  }
   return std::make_unique<PeekedSource>(std::move(info), std::move(source), std::move(memory),
                                         head);
 }

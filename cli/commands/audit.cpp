@@ -35,9 +35,9 @@ const Registration registration([] {
                  "  randassay audit rocrand:philox4x32_10 --dist \"normal(0,1)\" -n 2^28\n"
                  "  ./my_sampler | randassay audit - --type f64 --dist \"uniform(0,1)\"\n",
                  with_report_options(
-                     {kSource, kDist,    kType,        kCount,      kColumn, kDecimal, kSeed,
-                      kOffset, kVariant, kOrdering,    kDimensions, kAlpha,  kBounds,  kTolerance,
-                      kStrict, kExpect,  kWriteExpect, kCheckpoint, kDevice, kThreads}),
+                     {kSource,    kDist,   kType,    kCount,       kShape,      kColumn, kDecimal,
+                      kSeed,      kOffset, kVariant, kOrdering,    kDimensions, kAlpha,  kBounds,
+                      kTolerance, kStrict, kExpect,  kWriteExpect, kCheckpoint, kDevice, kThreads}),
                  run};
 });
 

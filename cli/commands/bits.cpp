@@ -53,8 +53,8 @@ const Registration streams_registration([] {
                  "streams",
                  "Are parallel streams independent?",
                  "  randassay streams rocrand:xorwow --by seeds\n",
-                 with_report_options({kGenerator, kBy, kStreams, kDraws, kStride, kSeed, kOffset,
-                                      kOrdering, kAlpha, kThreads}),
+                 with_report_options({kGenerator, kShape, kBy, kStreams, kDraws, kStride, kSeed,
+                                      kOffset, kOrdering, kAlpha, kThreads}),
                  run_streams};
 });
 

@@ -40,7 +40,7 @@ int run(const Arguments& arguments) {
   if (path.ends_with(".npy")) {
     if (!info.size)
       throw ArgumentError("a .npy file starts with the number of values; give it with -n");
-    write(files::npy_header(info.type, *info.size));
+    write(files::npy_header(info.type, info.shape.empty() ? Shape{*info.size} : info.shape));
   }
 
   Progress progress(options, info.size.value_or(0));
@@ -59,8 +59,8 @@ const Registration registration([] {
                  "Write a generator's values, or without --dist its words, in binary",
                  "  randassay emit rocrand:xorwow --dist normal -n 1e6 -o normals.npy\n"
                  "  randassay emit rocrand:xorwow -n 2^40 | RNG_test stdin32\n",
-                 {kGenerator, kDist, kType, kCount, kOutput, kSeed, kOffset, kVariant, kOrdering,
-                  kDimensions, kColumn, kDecimal, kDevice},
+                 {kGenerator, kDist, kType, kCount, kShape, kOutput, kSeed, kOffset, kVariant,
+                  kOrdering, kDimensions, kColumn, kDecimal, kDevice},
                  run};
 });
 

@@ -3,8 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <utility>
+
+#include "sources/files/transposed.hpp"
+#include "sources/shaped.hpp"
 
 namespace randassay::files {
 namespace {
@@ -26,6 +30,13 @@ namespace {
                   input.name(), promised));
 }
 
+[[noreturn]] void refuse_records(const Input& input, std::string_view what) {
+  throw InputError(
+      fmt::format("{} {}, with length marks among the values; write it with access='stream', or "
+                  "if they are values too, pass it as stdin8 ... stdin64",
+                  input.name(), what));
+}
+
 template <class Word>
 void swap_bytes(void* values, std::size_t count) {
   auto* words = static_cast<Word*>(values);
@@ -38,16 +49,22 @@ void swap_bytes(void* values, std::size_t count) {
 
 class BinarySource final : public Source {
  public:
-  BinarySource(SourceInfo info, std::unique_ptr<Input> input, const Storage& storage)
-      : Source(std::move(info)), input_(std::move(input)), storage_(storage) {}
+  BinarySource(SourceInfo info, std::unique_ptr<Input> input, Storage storage,
+               std::vector<std::string> notes)
+      : Source(std::move(info)),
+        input_(std::move(input)),
+        storage_(std::move(storage)),
+        notes_(std::move(notes)) {}
 
   View read(std::uint64_t first, std::size_t count, void* scratch) override {
     const std::size_t width = size_of(storage_.type);
     if (storage_.count) {
       count = std::min<std::uint64_t>(count, *storage_.count - std::min(first, *storage_.count));
     }
-    if (storage_.stride == width) {
+    if (storage_.step == width) {
       const std::size_t bytes = read_bytes(first, count * width, scratch);
+      if (bytes < count * width && first * width + bytes == storage_.record_end)
+        check_last_mark({static_cast<const char*>(scratch), bytes});
       if (bytes % width != 0 && !input_->stopped())
         refuse_partial_value(*input_, first * width + bytes, storage_.type);
       count = bytes / width;
@@ -63,9 +80,11 @@ class BinarySource final : public Source {
     return {scratch, count, storage_.type};
   }
 
+  std::vector<std::string> notes() const override { return notes_; }
+
  private:
   std::size_t read_bytes(std::uint64_t first, std::size_t bytes, void* out) {
-    const std::size_t got = input_->read(storage_.start + first * storage_.stride, bytes, out);
+    const std::size_t got = input_->read(storage_.start + first * storage_.step, bytes, out);
     if (storage_.end && got < bytes && !input_->stopped())
       refuse_length(*input_, *storage_.end, true);
     return got;
@@ -76,14 +95,14 @@ class BinarySource final : public Source {
     constexpr std::size_t kBuffer = 1 << 18;
     const std::size_t width = size_of(storage_.type);
     const std::size_t stored = storage_.long_double ? sizeof(long double) : width;
-    const std::size_t batch = std::max<std::uint64_t>(1, kBuffer / storage_.stride);
+    const std::size_t batch = std::max<std::uint64_t>(1, kBuffer / storage_.step);
     std::vector<char> buffer(kBuffer);
     for (std::size_t done = 0; done < count; done += batch) {
       const std::size_t taken = std::min(batch, count - done);
-      const std::size_t bytes = (taken - 1) * storage_.stride + stored;
+      const std::size_t bytes = (taken - 1) * storage_.step + stored;
       if (read_bytes(first + done, bytes, buffer.data()) < bytes) return done;
       for (std::size_t i = 0; i < taken; ++i, out += width) {
-        char* value = &buffer[i * storage_.stride];
+        char* value = &buffer[i * storage_.step];
         if (storage_.long_double) round_long_double(value);
         std::memcpy(out, value, width);
       }
@@ -99,11 +118,17 @@ class BinarySource final : public Source {
     std::memcpy(bytes, &narrow, sizeof narrow);
   }
 
+  void check_last_mark(std::string_view last_bytes) const {
+    const auto mark = static_cast<std::uint32_t>(storage_.record_end.value_or(0) - 8);
+    if (last_bytes.size() < 4 || last_bytes.ends_with({reinterpret_cast<const char*>(&mark), 4}))
+      refuse_records(*input_, "is a Fortran record too long to be read from a pipe");
+  }
+
   void check_end_of_pipe() {
     const std::uint64_t end = storage_.end.value_or(0);
     const std::uint64_t stored =
         storage_.long_double ? sizeof(long double) : size_of(storage_.type);
-    const std::uint64_t taken = storage_.start + (*storage_.count - 1) * storage_.stride + stored;
+    const std::uint64_t taken = storage_.start + (*storage_.count - 1) * storage_.step + stored;
     char byte = 0;
     if (taken < end && input_->read(end - 1, 1, &byte) == 0) refuse_length(*input_, end, true);
     if (input_->read(end, 1, &byte) != 0) refuse_length(*input_, end, false);
@@ -111,65 +136,117 @@ class BinarySource final : public Source {
 
   std::unique_ptr<Input> input_;
   Storage storage_;
+  std::vector<std::string> notes_;
 };
 
-// Fortran's unformatted `write` puts a record's length before it and after it. Gives the bytes of
-// the first record with those marks, or 0 if the file does not start with one.
-std::uint64_t first_fortran_record(Input& input) {
-  std::uint32_t before = 0;
-  std::uint32_t after = 0;
-  const bool is_marked = input.read(0, 4, &before) == 4 && before != 0 &&
-                         input.read(std::uint64_t{before} + 4, 4, &after) == 4 && after == before;
-  return is_marked ? std::uint64_t{before} + 8 : 0;
+// Fortran's unformatted `write` puts a record's length before it and after it, as 32 bits, and
+// negates some of these marks where it splits a record of over 2 GiB.
+class RecordMarks {
+ public:
+  // A pipe shows only its start.
+  static constexpr std::uint64_t kSeenInPipe = 1 << 20;
+
+  explicit RecordMarks(Input& input) : input_(input) {}
+
+  // Where a record that starts at `start` would end.
+  std::optional<std::uint64_t> claimed_end(std::uint64_t start) {
+    const std::uint64_t length = mark_at(start);
+    return length != 0 ? std::optional(start + length + 8) : std::nullopt;
+  }
+
+  // The number of records, if they fill the input or go on for `most`. Otherwise 0.
+  std::size_t count(std::size_t most) {
+    std::uint64_t start = 0;
+    for (std::size_t records = 0; records < most; ++records) {
+      if (!is_seen(start + 4)) return records >= kFewestInPipe ? records : 0;
+      if (char byte = 0; read(start, 1, &byte) == 0) return records;
+      const std::optional<std::uint64_t> end = claimed_end(start);
+      if (end && !is_seen(*end)) return records >= kFewestInPipe ? records : 0;
+      if (!end || mark_at(*end - 4) != mark_at(start)) return 0;
+      start = *end;
+    }
+    return most;
+  }
+
+ private:
+  static constexpr std::size_t kFewestInPipe = 4;
+
+  bool is_seen(std::uint64_t end) const { return input_.size() || end <= kSeenInPipe; }
+
+  std::size_t read(std::uint64_t position, std::size_t count, void* out) {
+    if (input_.size()) return input_.read(position, count, out);
+    const std::string_view head = input_.head(position + count);
+    return position < head.size() ? head.copy(static_cast<char*>(out), count, position) : 0;
+  }
+
+  std::uint64_t mark_at(std::uint64_t position) {
+    std::int32_t mark = 0;
+    return read(position, 4, &mark) == 4 ? std::abs(std::int64_t{mark}) : 0;
+  }
+
+  Input& input_;
+};
+
+void count_values(const Input& input, std::uint64_t bytes, bool takes_all, Storage& storage) {
+  if (takes_all && bytes % storage.step != 0) refuse_partial_value(input, bytes, storage.type);
+  storage.count = bytes / storage.step;
 }
 
 }  // namespace
 
+void check_length(const Input& input, const Storage& storage) {
+  if (input.size() && storage.end && *input.size() != *storage.end)
+    refuse_length(input, *storage.end, *input.size() < *storage.end);
+  if (storage.count == 0U) throw InputError(fmt::format("there are no values in {}", input.name()));
+}
+
 std::unique_ptr<Source> open_binary(std::unique_ptr<Input> input, const Storage& storage,
-                                    std::optional<std::uint64_t> n, std::vector<Fact> facts) {
+                                    std::optional<std::uint64_t> n) {
+  check_length(*input, storage);
   SourceInfo info;
   info.name = input->name();
   info.type = storage.type;
   info.path = input->path();
   info.sequential = !input->size();
-  info.facts = std::move(facts);
-  if (input->size() && storage.end && *input->size() != *storage.end) {
-    refuse_length(*input, *storage.end, *input->size() < *storage.end);
-  }
-  if (storage.count == 0U) throw InputError(fmt::format("there are no values in {}", info.name));
+  info.facts = storage.facts;
   if (storage.count && n > storage.count) {
     throw InputError(fmt::format("{} has {} values, fewer than the {} asked for", info.name,
                                  *storage.count, *n));
   }
   // Nothing vouches for the count in a pipe's header, so nobody is to allocate by it.
   info.size = n || info.sequential ? n : storage.count;
-  return std::make_unique<BinarySource>(std::move(info), std::move(input), storage);
+  std::vector<std::string> notes = inherit_shape(info, storage.shape);
+  auto stored = std::make_unique<BinarySource>(info, std::move(input), storage, std::move(notes));
+  if (storage.strides.empty()) return stored;
+  return open_transposed(std::move(info), std::move(stored), storage.shape, storage.strides);
 }
 
-std::unique_ptr<Source> open_raw(std::unique_ptr<Input> input, Type type,
-                                 std::optional<std::uint64_t> n) {
+Storage locate_raw(const Input& input, Type type, std::optional<std::uint64_t> n) {
   Storage storage;
   storage.type = type;
-  storage.stride = size_of(type);
-  std::vector<Fact> facts;
-  if (std::optional<std::uint64_t> bytes = input->size()) {
-    const std::uint64_t record = first_fortran_record(*input);
-    // Small integers, and 16-bit floats, can look like marks by chance.
-    if (record != 0 && record < *bytes && (type == Type::f32 || type == Type::f64)) {
-      throw InputError(
-          fmt::format("{} has several Fortran records, with their lengths among the values; write "
-                      "it with access='stream'",
-                      input->name()));
-    }
-    if (record != 0 && record == *bytes) {
-      storage.start = 4;
-      *bytes -= 8;
-      facts.push_back({"format", "one Fortran record"});
-    }
-    if (!n && *bytes % storage.stride != 0) refuse_partial_value(*input, *bytes, type);
-    storage.count = *bytes / storage.stride;
+  storage.step = size_of(type);
+  if (const std::optional<std::uint64_t> bytes = input.size())
+    count_values(input, *bytes, !n, storage);
+  return storage;
+}
+
+Storage locate_raw_or_record(Input& input, Type type, std::optional<std::uint64_t> n) {
+  // Small integers look like the marks of a few records by chance, but not of this many.
+  constexpr std::size_t kEnoughRecords = 1024;
+  RecordMarks marks(input);
+  const std::size_t records = marks.count(kEnoughRecords);
+  if (records > 1) refuse_records(input, "has several Fortran records");
+  const std::uint64_t end = marks.claimed_end(0).value_or(0);
+  Storage storage = locate_raw(input, type, records == 1 ? 1 : n);
+  if (records == 1) {
+    storage.start = 4;
+    storage.end = end;
+    storage.facts.push_back({"format", "one Fortran record"});
+    count_values(input, end - 8, !n, storage);
+  } else if (!input.size() && end > RecordMarks::kSeenInPipe - 4) {
+    storage.record_end = end;
   }
-  return open_binary(std::move(input), storage, n, std::move(facts));
+  return storage;
 }
 
 }  // namespace randassay::files

@@ -1,4 +1,4 @@
-// Values of a fixed size: raw files, and the arrays in .npy files.
+// Values of a fixed size, as in raw files and .npy files.
 #pragma once
 
 #include <cstdint>
@@ -11,23 +11,35 @@
 
 namespace randassay::files {
 
-// Where the values lie, in bytes, and how they are stored.
+// Where the values lie in an input, and how they are stored.
 struct Storage {
   Type type = Type::f64;
-  std::uint64_t start = 0;
-  std::uint64_t stride = 0;  // From one value to the next.
+  std::uint64_t start = 0;   // In bytes.
+  std::uint64_t step = 0;    // The bytes from one value to the next.
   bool swapped = false;      // In the other byte order.
   bool long_double = false;  // To be rounded to f64.
-  // What a header promises: the number of values, and the length of the input.
+  bool boolean = false;      // Bytes that are 0 or 1.
+  // The number of values and the length of the input, where a header or a file's size tells them.
   std::optional<std::uint64_t> count;
   std::optional<std::uint64_t> end;
+  // A pipe that ends here was one Fortran record, whose marks have been taken for values.
+  std::optional<std::uint64_t> record_end;
+  Shape shape;
+  AxisStrides strides;  // In steps. Empty in row-major order.
+  std::vector<Fact> facts;
 };
 
-// Takes `n` values, or all.
-std::unique_ptr<Source> open_binary(std::unique_ptr<Input> input, const Storage& storage,
-                                    std::optional<std::uint64_t> n, std::vector<Fact> facts);
+// Throws unless the input has values, and is as long as its header says, where that is known.
+void check_length(const Input& input, const Storage& storage);
 
-std::unique_ptr<Source> open_raw(std::unique_ptr<Input> input, Type type,
-                                 std::optional<std::uint64_t> n);
+// Takes the first `n` values in row-major order, or all.
+std::unique_ptr<Source> open_binary(std::unique_ptr<Input> input, const Storage& storage,
+                                    std::optional<std::uint64_t> n);
+
+// Values with nothing around them.
+Storage locate_raw(const Input& input, Type type, std::optional<std::uint64_t> n);
+
+// The same, or values in one record of Fortran's unformatted output. Several records are refused.
+Storage locate_raw_or_record(Input& input, Type type, std::optional<std::uint64_t> n);
 
 }  // namespace randassay::files

@@ -1,18 +1,14 @@
-// Tells the formats apart.
 #include "sources/files/files.hpp"
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-#include <cctype>
-#include <filesystem>
 #include <utility>
 
 #include "sources/files/binary.hpp"
-#include "sources/files/input.hpp"
+#include "sources/files/format.hpp"
 #include "sources/files/npy.hpp"
 #include "sources/files/text.hpp"
+#include "sources/files/words.hpp"
 
 namespace randassay::files {
 namespace {
@@ -25,51 +21,25 @@ std::optional<Type> piped_word_type(const std::string& name) {
   return std::nullopt;
 }
 
-std::string extension_of(const std::string& path) {
-  std::string extension = std::filesystem::path(path).extension();
-  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return extension;
+std::unique_ptr<Source> open_npy(std::unique_ptr<Input> input, const Request& request) {
+  const SourceSpec& spec = request.spec;
+  const Storage storage = locate_npy(*input, request);
+  if (request.full_words && storage.boolean)
+    return pack_bits(open_binary(std::move(input), storage, std::nullopt), storage.type, spec.n);
+  if (request.full_words && !spec.type) refuse_widened_words(*input, storage);
+  std::unique_ptr<Source> source = open_binary(std::move(input), storage, spec.n);
+  return spec.type && spec.type != storage.type ? narrow(std::move(source), *spec.type)
+                                                : std::move(source);
 }
 
-struct ForeignFormat {
-  std::string_view magic;
-  std::string_view extensions;
-  std::string_view advice;
-};
-
-constexpr std::array kForeignFormats = {
-    ForeignFormat{"PK\3\4", ".npz .xlsx .ods .zip .pt .pth ",
-                  "a zip archive; unpack it, or save the values as .npy or .csv"},
-    ForeignFormat{"\x1f\x8b", ".gz .rds .rdata ", "compressed; pipe it through zcat"},
-    ForeignFormat{"\x89HDF", ".h5 .hdf5 .nc ", "HDF5; save the values as .npy or .csv"},
-    ForeignFormat{"PAR1", ".parquet ", "Parquet; save the values as .npy or .csv"},
-    ForeignFormat{"\xff\xfe", ".txt .csv .tsv ", "UTF-16 text; save it as UTF-8"},
-    ForeignFormat{"\xfe\xff", ".txt .csv .tsv ", "UTF-16 text; save it as UTF-8"},
-};
-
-// Random bytes may start with any magic number, so where they may be meant the name must agree.
-void refuse_foreign_formats(const Input& input, std::string_view head, const std::string& extension,
-                            bool may_be_raw) {
-  for (const ForeignFormat& format : kForeignFormats) {
-    const bool named = !extension.empty() && format.extensions.find(extension + ' ') != head.npos;
-    if (head.starts_with(format.magic) && (named || !may_be_raw)) {
-      throw InputError(fmt::format("{} is {}", input.name(), format.advice));
-    }
-  }
-}
-
-bool is_text(std::string_view head, const std::string& extension, bool may_be_raw) {
-  if (extension == ".txt" || extension == ".csv" || extension == ".tsv") return true;
-  if (may_be_raw && (extension == ".bin" || extension == ".raw")) return false;
-  constexpr std::string_view kSpacing = "\t\n\r\f\x1a";
-  const auto is_control = [&](unsigned char c) { return c < ' ' && kSpacing.find(c) == head.npos; };
-  if (std::ranges::any_of(head, is_control)) return false;
-  if (!may_be_raw) return true;
-  // Small counts in raw bytes may all be printable, but do not also fall into lines of digits.
-  return head.find_first_of("0123456789") != head.npos &&
-         (head.find_first_of("\n\r") != head.npos ||
-          (head.find_first_of(",; ") != head.npos &&
-           head.find_first_not_of("0123456789+-.eE,; ") == head.npos));
+std::unique_ptr<Source> open_raw(std::unique_ptr<Input> input, const Request& request) {
+  const SourceSpec& spec = request.spec;
+  if (!spec.type)
+    throw ArgumentError(input->name() + " holds raw values: name their type with --type");
+  if (!request.is_shared && !spec.column.empty() && spec.column != "all")
+    throw ArgumentError(input->name() + " holds raw values, and so has no columns");
+  const Storage storage = locate_raw_or_record(*input, *spec.type, spec.n);
+  return open_binary(std::move(input), storage, spec.n);
 }
 
 }  // namespace
@@ -80,7 +50,8 @@ void refuse_generator_options(const SourceSpec& spec) {
                                          {"ordering", !spec.ordering.empty()},
                                          {"dimensions", spec.dimensions != 1}}) {
     if (is_given)
-      throw InputError(fmt::format("--{} is for generators, and '{}' is none", option, spec.name));
+      throw ArgumentError(
+          fmt::format("--{} is for generators, and '{}' is none", option, spec.name));
   }
 }
 
@@ -89,27 +60,22 @@ std::unique_ptr<Source> open_file(const Request& request) {
   if (!request.is_shared) refuse_generator_options(spec);
   if (const std::optional<Type> word = piped_word_type(spec.name)) {
     if (spec.type && size_of(*spec.type) != size_of(*word)) {
-      throw InputError(fmt::format("{} does not hold {} values", spec.name, name_of(*spec.type)));
+      throw ArgumentError(
+          fmt::format("{} does not hold {} values", spec.name, name_of(*spec.type)));
     }
-    return open_raw(std::make_unique<Input>("-", request.stop), spec.type.value_or(*word), spec.n);
+    auto input = std::make_unique<Input>("-", request.stop);
+    const Storage storage = locate_raw(*input, spec.type.value_or(*word), spec.n);
+    return open_binary(std::move(input), storage, spec.n);
   }
   auto input = std::make_unique<Input>(spec.name, request.stop);
-  const std::string_view head = input->head(4096);
-  const std::string extension = extension_of(spec.name);
-  if (head.empty() && input->stopped()) throw Interrupted();
-  if (head.empty()) throw InputError(fmt::format("{} is empty", input->name()));
-  if (head.starts_with(kNpyMagic) || extension == ".npy")
-    return open_npy(std::move(input), request);
-  refuse_foreign_formats(*input, head, extension, spec.type.has_value());
-  if (is_text(head, extension, spec.type.has_value())) return open_text(std::move(input), request);
-  if (!spec.type) {
-    throw InputError(
-        fmt::format("{} holds raw values: name their type with --type", input->name()));
-  }
-  if (!request.is_shared && !spec.column.empty() && spec.column != "all") {
-    throw InputError(fmt::format("{} holds raw values, and so has no columns", input->name()));
-  }
-  return open_raw(std::move(input), *spec.type, spec.n);
+  const Format format = format_of(*input, spec.type.has_value());
+  if (format != Format::text && spec.skip && !request.is_shared)
+    throw ArgumentError(input->name() + " is not text, and so has no lines to skip");
+  if (request.full_words && is_text_of_bits(*input, spec))
+    return open_text_of_bits(std::move(input), spec);
+  if (format == Format::text) return open_text(std::move(input), request);
+  return format == Format::npy ? open_npy(std::move(input), request)
+                               : open_raw(std::move(input), request);
 }
 
 }  // namespace randassay::files

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -36,8 +37,8 @@ Input::Input(const std::string& path, const std::atomic<bool>* stop)
     start_ = std::clamp<off_t>(::lseek(descriptor_, 0, SEEK_CUR), 0, status.st_size);
     size_ = status.st_size - start_;
   } else {
-    // Fewer switches; a refusal does no harm.
-    is_roomy_ = ::fcntl(descriptor_, F_SETPIPE_SZ, kPipeBytes) > 0;
+    // A larger pipe means fewer switches between its writer and us. The kernel may refuse it.
+    is_enlarged_ = ::fcntl(descriptor_, F_SETPIPE_SZ, kPipeBytes) > 0;
   }
 }
 
@@ -65,20 +66,33 @@ std::size_t Input::read(std::uint64_t position, std::size_t count, void* out) {
 }
 
 std::size_t Input::read_on(std::uint64_t position, std::size_t count, char* out) {
+  if (size_) count = std::min<std::uint64_t>(count, *size_ - std::min(position, *size_));
   std::size_t done = 0;
   while (done < count && (size_ || wait_for_pipe())) {
     const ssize_t got =
         size_ ? ::pread(descriptor_, out + done, count - done, start_ + position + done)
               : ::read(descriptor_, out + done, count - done);
+    if (got == 0 && size_) {
+      throw InputError(
+          fmt::format("{} was cut short while it was read: it had {} bytes", name_, *size_));
+    }
     if (got == 0) break;
     if (got < 0 && errno != EINTR) fail(errno);
     if (got > 0) done += got;
     // A reader at the writer's heels spins on the pipe's lock, so let the pipe fill a little.
-    if (is_roomy_ && count - done >= kPipeBytes / 2)
+    if (is_enlarged_ && count - done >= kPipeBytes / 2)
       std::this_thread::sleep_for(std::chrono::microseconds(150));
   }
   if (!size_) piped_ += done;
   return done;
+}
+
+std::span<const std::byte> Input::map() const {
+  if (!size_ || start_ != 0) return {};
+  const std::uint64_t bytes = *size_;
+  void* const pages = ::mmap(nullptr, bytes, PROT_READ, MAP_SHARED, descriptor_, 0);
+  if (pages == MAP_FAILED) return {};
+  return {static_cast<const std::byte*>(pages), bytes};
 }
 
 // A signal wakes one thread, which may not be this one, so the flag is polled.

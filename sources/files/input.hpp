@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -28,10 +29,15 @@ class Input {
   // The first `count` bytes, or all if there are fewer. They can be read again, even from a pipe.
   std::string_view head(std::size_t count);
 
-  // Reads `count` bytes from `position`, or as many as are left. A pipe may skip forward.
+  // Reads `count` bytes from `position`, or as many as are left. A pipe may skip forward. A file
+  // is read to the size that it had when it was opened, and it is an error if it shrinks.
   std::size_t read(std::uint64_t position, std::size_t count, void* out);
 
-  // If so, the pipe's end may be no real one: Ctrl-C also ends the program that feeds it.
+  // Maps the whole file for reading, until the caller's munmap(). Empty if that cannot be done.
+  std::span<const std::byte> map() const;
+
+  // Whether the user has stopped the run. A pipe may then end anywhere, since Ctrl-C also ends the
+  // program that feeds it.
   bool stopped() const { return !size_ && stop_ != nullptr && *stop_; }
 
  private:
@@ -45,8 +51,8 @@ class Input {
   std::uint64_t start_ = 0;  // Standard input may be a file that was partly read.
   std::optional<std::uint64_t> size_;
   std::string head_;
-  std::uint64_t piped_ = 0;  // The bytes taken from a pipe so far.
-  bool is_roomy_ = false;    // A pipe that was enlarged.
+  std::uint64_t piped_ = 0;   // The bytes taken from a pipe so far.
+  bool is_enlarged_ = false;  // Whether it is a pipe that now holds 1 MiB.
   const std::atomic<bool>* stop_;
 };
 

@@ -53,6 +53,10 @@ class Table {
                                  : column.empty() && one_row;
     if (layout.all) {
       layout.column = has_row_names() ? 1 : 0;
+      const auto is_full = [&](const Row& row) { return row.cut || row.cells.size() == width(); };
+      if (rows().size() > first_ + 1 && numeric_.back() > layout.column &&
+          std::all_of(rows().begin() + first_, rows().end(), is_full))
+        layout.shape = {0, numeric_.back() + 1 - layout.column};
     } else if (rows()[first_].cut) {
       throw InputError(fmt::format(
           "line {} is longer than 1 MiB; if it is all values, pass --column all", layout.line));

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <randassay/report.hpp>
+#include <randassay/shape.hpp>
 #include <randassay/source.hpp>
 
 namespace randassay::files {
@@ -24,6 +25,8 @@ struct Layout {
   // The column to read, from 0. With `all`, rows are of any length, and are read from there on.
   std::size_t column = 0;
   bool all = false;
+  // With `all`, the table's, but for its first length. Empty if the rows differ in length.
+  Shape shape;
   // False if rows of values have labels such as "mean", so that a last one is no summary.
   bool may_have_total = true;
   // What was chosen and what was passed over, for the report.

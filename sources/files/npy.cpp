@@ -2,12 +2,13 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <utility>
 #include <vector>
 
-#include "sources/files/binary.hpp"
+#include "sources/files/words.hpp"
 
 namespace randassay::files {
 namespace {
@@ -21,7 +22,7 @@ struct Header {
   std::uint64_t size = 0;  // In bytes, from the start of the file.
   std::string descr;
   bool fortran_order = false;
-  std::vector<std::uint64_t> shape;
+  Shape shape;
 };
 
 std::string_view skip(std::string_view text, std::string_view characters) {
@@ -35,10 +36,10 @@ std::string_view value_of(std::string_view dict, std::string_view key) {
   return skip(skip(dict.substr(at + key.size()), "'\""), ": ");
 }
 
-std::vector<std::uint64_t> parse_shape(std::string_view text) {
+Shape parse_shape(std::string_view text) {
   constexpr const char* kDamaged = "the shape in its header is not a list of sizes";
   if (!text.starts_with('(')) throw InputError(kDamaged);
-  std::vector<std::uint64_t> shape;
+  Shape shape;
   for (text = skip(text.substr(1), " "); !text.starts_with(')');) {
     const char* last = text.data() + text.size();
     const auto [end, error] = std::from_chars(text.data(), last, shape.emplace_back());
@@ -88,10 +89,11 @@ std::string code_of(Type type) {
 }
 
 // Fills in how one value is stored, and returns the number of values in an element.
-unsigned read_type(const std::string& descr, std::optional<Type> asked, Storage& storage) {
+unsigned read_type(const std::string& descr, Storage& storage) {
   std::string code(skip(descr, "<>|="));
   const unsigned parts = code.starts_with('c') ? 2 : 1;
-  if (code == "b1") code = "u1";
+  storage.boolean = code == "b1";
+  if (storage.boolean) code = "u1";
   if (code == "c8") code = "f4";
   if (code == "c16") code = "f8";
   storage.swapped = descr.starts_with('>');
@@ -103,85 +105,103 @@ unsigned read_type(const std::string& descr, std::optional<Type> asked, Storage&
     if (code_of(parse_type(name)) == code) own = parse_type(name);
   }
   if (!own) throw InputError(fmt::format("its type, '{}', is not a kind of number", descr));
-  // Integers stand in for types that NumPy or PyTorch lacks.
-  const bool same_bits = asked && !is_floating(*own) && size_of(*asked) == size_of(*own) &&
-                         (*asked == Type::bf16 || !is_floating(*asked));
-  if (asked && asked != own && !same_bits) {
-    throw InputError(
-        fmt::format("it holds {} values, and --type is {}", name_of(*own), name_of(*asked)));
-  }
-  storage.type = asked.value_or(*own);
-  storage.stride = storage.long_double ? sizeof(long double) : size_of(storage.type);
+  storage.type = *own;
+  storage.step = storage.long_double ? sizeof(long double) : size_of(storage.type);
   return parts;
 }
 
-void select_column(const Header& header, const std::string& column, Storage& storage) {
+// The array's axes, with one more for the two parts of a complex number.
+void read_axes(const Header& header, unsigned parts, Storage& storage) {
+  std::uint64_t bytes = parts * storage.step;
+  for (const std::size_t length : header.shape) {
+    storage.strides.push_back(static_cast<std::ptrdiff_t>(bytes / storage.step));
+    if (__builtin_mul_overflow(bytes, length, &bytes) || bytes > kMostBytes)
+      throw InputError("its header claims more bytes than a file can hold");
+  }
+  storage.start = header.size;
+  storage.count = bytes / storage.step;
+  storage.end = header.size + bytes;
+  storage.shape = header.shape;
+  if (parts == 2) {
+    storage.shape.push_back(2);
+    storage.strides.push_back(1);
+  }
+  const auto long_axes = std::ranges::count_if(header.shape, [](std::size_t n) { return n > 1; });
+  if (!header.fortran_order || long_axes < 2) storage.strides.clear();
+  if (!storage.strides.empty() && storage.shape.size() > View::kMostAxes)
+    throw InputError(fmt::format("in Fortran order it may have {} axes at most", View::kMostAxes));
+}
+
+// Integers stand in for types that NumPy or PyTorch lacks.
+void reinterpret(const Input& input, Type asked, Storage& storage) {
+  const Type own = storage.type;
+  if (asked == own || (is_narrower_integer(asked, own) && !storage.boolean)) return;
+  if (is_floating(own) || size_of(asked) != size_of(own) ||
+      (is_floating(asked) && asked != Type::bf16)) {
+    throw ArgumentError(fmt::format("{} holds {} values, and --type is {}", input.name(),
+                                    name_of(own), name_of(asked)));
+  }
+  storage.type = asked;
+}
+
+void select_column(const Input& input, const Header& header, const std::string& column,
+                   Storage& storage) {
+  if (header.shape.size() != 2 || storage.shape.size() != 2)
+    throw ArgumentError(input.name() + ": --column needs a real array of two dimensions");
   const std::uint64_t rows = header.shape[0];
   const std::uint64_t columns = header.shape[1];
   std::uint64_t number = 0;
   const char* last = column.data() + column.size();
   if (std::from_chars(column.data(), last, number).ptr != last || number < 1 || number > columns) {
-    throw InputError(fmt::format("it has no column '{}'; they go from 1 to {}", column, columns));
+    throw ArgumentError(
+        fmt::format("{} has no column '{}'; they go from 1 to {}", input.name(), column, columns));
   }
-  storage.start += (number - 1) * storage.stride * (header.fortran_order ? rows : 1);
-  if (!header.fortran_order) storage.stride *= columns;
+  storage.start += (number - 1) * storage.step * (header.fortran_order ? rows : 1);
+  if (!header.fortran_order) storage.step *= columns;
   storage.count = rows;
-}
-
-Storage locate_values(const Header& header, const Request& request, std::vector<Fact>& facts) {
-  const SourceSpec& spec = request.spec;
-  Storage storage;
-  const unsigned parts = read_type(header.descr, spec.type, storage);
-  std::uint64_t bytes = parts * storage.stride;
-  for (const std::uint64_t extent : header.shape) {
-    if (__builtin_mul_overflow(bytes, extent, &bytes) || bytes > kMostBytes) {
-      throw InputError("its header claims more bytes than a file can hold");
-    }
-  }
-  storage.start = header.size;
-  storage.count = bytes / storage.stride;
-  storage.end = header.size + bytes;
-  facts.push_back({"format", fmt::format(".npy of {}, shape ({}){}{}", header.descr,
-                                         fmt::join(header.shape, ", "),
-                                         header.fortran_order ? ", read by columns" : "",
-                                         parts == 2 ? ", real and imaginary parts in turn" : "")});
-  if (wants_rows(request) && header.fortran_order && header.shape.size() > 1) {
-    throw InputError(
-        "it is stored by columns, and permutations are read by rows; save "
-        "numpy.ascontiguousarray(x)");
-  }
-  const bool may_ignore = header.shape.size() < 2 && (request.is_shared || spec.column == "1");
-  if (!spec.column.empty() && spec.column != "all" && !may_ignore && bytes != 0) {
-    if (header.shape.size() != 2 || parts == 2) {
-      throw InputError("--column needs a real array of two dimensions");
-    }
-    select_column(header, spec.column, storage);
-    facts.push_back({"column", spec.column});
-  }
-  return storage;
+  storage.shape = {rows};
+  storage.strides.clear();
+  storage.facts.push_back({"column", column});
 }
 
 }  // namespace
 
-std::unique_ptr<Source> open_npy(std::unique_ptr<Input> input, const Request& request) {
-  std::vector<Fact> facts;
+Storage locate_npy(Input& input, const Request& request) {
+  Header header;
   Storage storage;
   try {
-    storage = locate_values(read_header(*input), request, facts);
-  } catch (const Error& error) {
-    throw InputError(fmt::format("{}: {}", input->name(), error.what()));
+    header = read_header(input);
+    read_axes(header, read_type(header.descr, storage), storage);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", input.name(), error.what()));
   }
-  return open_binary(std::move(input), storage, request.spec.n, std::move(facts));
+  const SourceSpec& spec = request.spec;
+  if (spec.type) reinterpret(input, *spec.type, storage);
+
+  const bool may_ignore = header.shape.size() < 2 && (request.is_shared || spec.column == "1");
+  const bool has_column =
+      !spec.column.empty() && spec.column != "all" && !may_ignore && storage.count != 0U;
+  // A checkpoint holds this fact, which so tells the orders of its values apart.
+  const char* const order = has_column ? ", read by columns" : ", stored by columns";
+  const bool is_complex = storage.shape.size() > header.shape.size();
+  storage.facts.push_back(
+      {"format", fmt::format(".npy of {}, shape {}{}{}", header.descr, shape_text(header.shape),
+                             header.fortran_order ? order : "",
+                             is_complex ? ", real and imaginary parts in turn" : "")});
+  if (has_column) select_column(input, header, spec.column, storage);
+  return storage;
 }
 
-std::string npy_header(Type type, std::uint64_t count) {
-  constexpr std::size_t kDict = 118;  // With the ten bytes before it, a multiple of 64.
+std::string npy_header(Type type, const Shape& shape) {
   const bool ordered = size_of(type) > 1 && type != Type::bf16;
-  const std::string dict =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({},), }}",
-                  ordered ? '<' : '|', code_of(type), count);
-  return std::string(kNpyMagic) + std::string{1, 0, kDict, 0} +
-         fmt::format("{:{}}\n", dict, kDict - 1);
+  const std::string dict = fmt::format(
+      "{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", ordered ? '<' : '|',
+      code_of(type), fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  // With the ten bytes before it and a line feed, the dict is padded to a multiple of 64.
+  const std::size_t length = (dict.size() + 11 + 63) / 64 * 64 - 10;
+  return std::string(kNpyMagic) +
+         std::string{1, 0, static_cast<char>(length), static_cast<char>(length >> 8)} +
+         fmt::format("{:{}}\n", dict, length - 1);
 }
 
 }  // namespace randassay::files

@@ -6,6 +6,7 @@
 
 #include "sources/files/digits.hpp"
 #include "sources/files/text_reader.hpp"
+#include "sources/shaped.hpp"
 
 namespace randassay::files {
 namespace {
@@ -139,14 +140,22 @@ std::unique_ptr<Source> open_text(std::unique_ptr<Input> input, const Request& r
   auto reader = std::make_unique<TextReader>(std::move(input), spec);
   const Reading reading =
       choose_type(reader->peek(std::min(kPeeked, info.size.value_or(kPeeked))), request);
-  if (request.full_words && !request.spec.type) {
-    throw InputError(info.name + " is text: name the size of its words, as in --type u32");
+  if (request.full_words && !request.spec.type && !is_floating(reading.type)) {
+    throw ArgumentError(info.name + " is text: name the size of its words, as in --type u32");
   }
   info.type = reading.type;
+  inherit_shape(info, reader->layout().shape);
   info.facts = reader->layout().facts;
   info.facts.insert(info.facts.begin(), {"format", "text"});
   if (!reading.reason.empty()) info.facts.push_back({"read as", reading.reason});
   return std::make_unique<TextSource>(std::move(info), std::move(reader), reading.inferred);
+}
+
+std::unique_ptr<Source> open_text_array(std::unique_ptr<Input> input) {
+  SourceSpec spec(input->name());
+  spec.type = Type::f64;
+  spec.column = "all";
+  return open_text(std::move(input), {spec, std::nullopt});
 }
 
 }  // namespace randassay::files

@@ -10,4 +10,7 @@ namespace randassay::files {
 
 std::unique_ptr<Source> open_text(std::unique_ptr<Input> input, const Request& request);
 
+// Every value of the text, as f64.
+std::unique_ptr<Source> open_text_array(std::unique_ptr<Input> input);
+
 }  // namespace randassay::files

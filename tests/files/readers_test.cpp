@@ -6,7 +6,7 @@
 #include <random>
 
 #include "sources/files/npy.hpp"
-#include "tests/files/memory_file.hpp"
+#include "tests/files/reading.hpp"
 #include "tests/shell.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);
@@ -17,76 +17,6 @@ namespace {
 using namespace std::string_literals;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-struct Ask {
-  std::string column =
-      "";  // NOLINT(readability-redundant-string-init): so that it may be left out.
-  std::optional<Type> type = std::nullopt;
-  std::optional<Distribution> distribution = std::nullopt;
-  std::optional<char> decimal = std::nullopt;
-  std::optional<std::uint64_t> n = std::nullopt;
-  bool piped = false;
-};
-
-struct Loaded {
-  Type type;
-  std::string bytes;
-  std::vector<double> values;
-  Rounding rounding;
-};
-
-Loaded load(std::string_view contents, const Ask& ask = {}) {
-  const MemoryFile file(contents, ask.piped);
-  SourceSpec spec(file.path());
-  spec.column = ask.column;
-  spec.type = ask.type;
-  spec.decimal = ask.decimal;
-  spec.n = ask.n;
-  const auto source = files::open_file({spec, ask.distribution});
-  Loaded loaded{source->info().type, read_bytes(*source, 777), {}, source->rounding()};
-  visit(loaded.type, [&](auto value) {
-    for (std::size_t at = 0; at < loaded.bytes.size(); at += sizeof value) {
-      std::memcpy(&value, &loaded.bytes[at], sizeof value);
-      loaded.values.push_back(static_cast<double>(value));
-    }
-  });
-  return loaded;
-}
-
-std::string refusal(std::string_view contents, const Ask& ask = {}) {
-  try {
-    return fmt::format("accepted: {}", fmt::join(load(contents, ask).values, " "));
-  } catch (const Error& error) {
-    return error.what();
-  }
-}
-
-template <class T>
-std::string bytes_of(const std::vector<T>& values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
-}
-
-std::string printed(const std::vector<double>& values, std::string_view format) {
-  std::string text;
-  for (const double x : values) text += fmt::format(fmt::runtime(format), x) + '\n';
-  return text;
-}
-
-template <class T = double>
-std::vector<double> normals(std::size_t count) {
-  std::mt19937_64 engine(1);
-  std::normal_distribution<double> normal;
-  std::vector<double> values(count);
-  for (double& x : values) x = static_cast<double>(static_cast<T>(normal(engine)));
-  return values;
-}
-
-std::string npy(std::string_view descr, std::string_view shape, std::string_view data,
-                std::string_view fortran = "False") {
-  const std::string dict =
-      fmt::format("{{'descr': {}, 'fortran_order': {}, 'shape': {}, }}\n", descr, fortran, shape);
-  return "\x93NUMPY\1\0"s + static_cast<char>(dict.size()) + '\0' + dict + std::string(data);
-}
 
 TEST(Text, ReadsOrdinaryForms) {
   for (const std::string_view text : {
@@ -149,9 +79,9 @@ TEST(Text, TellsAFirstLineOfWholeNumbersFromTheValues) {
 
 TEST(Permutations, AreReadByRows) {
   EXPECT_EQ(refusal("0 1\n1 0\n", {.distribution = Permutation(2)}), "accepted: 0 1 1 0");
-  EXPECT_THAT(
-      refusal(npy("'|u1'", "(2, 2)", "\0\1\1\0"s, "True"), {.distribution = Permutation(2)}),
-      HasSubstr("stored by columns"));
+  EXPECT_EQ(
+      refusal(npy("'|u1'", "(2, 3)", "\0\2\1\0\2\1"s, "True"), {.distribution = Permutation(3)}),
+      "accepted: 0 1 2 2 0 1");
 }
 
 TEST(Text, RefusesBrokenFormsWithThePlaceAndTheCause) {
@@ -313,7 +243,7 @@ TEST(Text, RestoresTheTypeThatWasPrinted) {
 
 // The header is what numpy.save wrote (NumPy 2.5).
 TEST(Npy, WritesNumPysHeader) {
-  EXPECT_EQ(files::npy_header(Type::f32, 3),
+  EXPECT_EQ(files::npy_header(Type::f32, {3}),
             "\x93NUMPY\1\0v\0{'descr': '<f4', 'fortran_order': False, 'shape': (3,), }"s +
                 std::string(60, ' ') + '\n');
 }
@@ -324,7 +254,7 @@ TEST(Npy, ReadsEveryTypeInBothByteOrders) {
     const Type type = parse_type(name);
     std::string data(1000 * size_of(type), '\0');
     for (char& byte : data) byte = static_cast<char>(engine());
-    std::string header = files::npy_header(type, 1000);
+    std::string header = files::npy_header(type, {1000});
     for (const bool piped : {false, true}) {
       const Loaded loaded = load(header + data, {.piped = piped});
       EXPECT_TRUE(loaded.type == type && loaded.bytes == data) << name;
@@ -410,7 +340,7 @@ TEST(Emit, WritesAnArrayOfTheSameValues) {
   const Shell shell;
   const std::string emit = "randassay emit rocrand:xorwow --device cpu --dist normal -n 1000";
   ASSERT_EQ(shell.run(emit + " -o x.npy").status, 0);
-  EXPECT_TRUE(shell.read("x.npy") == files::npy_header(Type::f32, 1000) + shell.run(emit).out);
+  EXPECT_TRUE(shell.read("x.npy") == files::npy_header(Type::f32, {1000}) + shell.run(emit).out);
 }
 
 TEST(Pipes, AreRefusedWhenShortOrEndless) {
