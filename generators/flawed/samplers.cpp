@@ -17,37 +17,77 @@ using flawed::Draw;
 
 // An integer type takes the nearest value that it has, and its largest for a NaN.
 template <class T>
-T narrow(double x) {
+T narrow(double x, long double origin) {
   if constexpr (std::is_integral_v<T>) {
     using Limits = std::numeric_limits<T>;
-    if (!(x < static_cast<double>(Limits::max()))) return Limits::max();
-    if (x < static_cast<double>(Limits::min())) return Limits::min();
+    const long double whole = origin + x;
+    if (!(whole < Limits::max())) return Limits::max();
+    return whole < Limits::min() ? Limits::min() : static_cast<T>(whole);
+  } else {
+    return static_cast<T>(origin == 0 ? x : static_cast<double>(origin + x));
   }
-  return static_cast<T>(x);
+}
+
+// What a control samples: the distribution, or where doubles cannot hold its whole numbers, their
+// distance from an origin.
+struct Sampled {
+  Distribution distribution;
+  long double origin = 0;
+};
+
+Sampled sampled_by(const Control& control, const Distribution& distribution) {
+  // A control of one distribution works from the parameters.
+  const bool inverts = control.example.empty() && distribution.has_law();
+  const auto relative = inverts ? distribution.law().relative() : std::nullopt;
+  if (!relative) return {distribution};
+  return {{distribution.name(), relative->law}, relative->origin};
+}
+
+// Throws unless the values of an integer type come out exactly, but for one in 10^15.
+void require_exact_integers(const std::string& name, const Sampled& sampled, Type type) {
+  const Law& law = sampled.distribution.law();
+  const double low = law.quantile(1e-15);
+  const double high = law.upper_quantile(1e-15);
+  // A uniform of 52 bits gives each of 2^48 values its share, to within a sixteenth.
+  if (std::max(-low, high) > 0x1p53 || law.upper_quantile(0.25) - law.quantile(0.25) > 0x1p47) {
+    throw Unsupported(fmt::format(
+        "{} samples through doubles, which cannot give each of so many whole numbers its share",
+        name));
+  }
+  visit(type, [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T>) {
+      using Limits = std::numeric_limits<T>;
+      if (sampled.origin + low >= Limits::min() && sampled.origin + high <= Limits::max()) return;
+      throw Unsupported(fmt::format("{} cannot hold the values that {} would give, {} to {}",
+                                    name_of(type), name, sampled.origin + low,
+                                    sampled.origin + high));
+    }
+  });
 }
 
 class ControlSource final : public Source {
  public:
   ControlSource(SourceInfo info, const Control& control, const Request& request, int variant)
       : Source(std::move(info)),
-        distribution_(*request.distribution),
+        sampled_(sampled_by(control, *request.distribution)),
         sample_(control.sample),
         key_(Draw::mix(Draw::mix(request.spec.seed) + request.spec.subsequence)),
         offset_(request.spec.offset),
         variant_(variant) {}
 
   View read(std::uint64_t first, std::size_t count, void* scratch) override {
-    const Draw start{distribution_, key_, 0, *info().size, variant_};
+    const Draw start{sampled_.distribution, key_, 0, *info().size, variant_};
     visit(info().type, [&]<class T>(T) {
       for (std::size_t i = 0; i < count; ++i) {
-        static_cast<T*>(scratch)[i] = narrow<T>(sample_(start.at(offset_ + first + i)));
+        static_cast<T*>(scratch)[i] =
+            narrow<T>(sample_(start.at(offset_ + first + i)), sampled_.origin);
       }
     });
     return {scratch, count, info().type};
   }
 
  private:
-  Distribution distribution_;
+  Sampled sampled_;
   double (*sample_)(const Draw&);
   std::uint64_t key_;
   std::uint64_t offset_;
@@ -82,12 +122,10 @@ std::unique_ptr<Source> open_control(const Control& control, const Request& requ
     const bool is_signed = !distribution.has_law() || distribution.law().quantile(0) < 0;
     type = is_signed ? Type::i64 : Type::u64;
   }
-  if (distribution.name() == "uniform_int" &&
-      std::max(-distribution.parameters()[0], distribution.parameters()[1]) > 0x1p48) {
-    throw Unsupported(
-        fmt::format("{} samples through doubles, and takes no ends beyond 2^48", spec.name));
-  }
-  SourceInfo info = describe_generator(request, spec.type.value_or(type));
+  type = spec.type.value_or(type);
+  if (distribution.has_law() && distribution.is_discrete() && !is_floating(type))
+    require_exact_integers(spec.name, sampled_by(control, distribution), type);
+  SourceInfo info = describe_generator(request, type);
   info.bounds = control.claimed_bounds;
   return std::make_unique<ControlSource>(std::move(info), control, request,
                                          read_variant(control, spec));

@@ -11,6 +11,9 @@
 namespace randassay::stats {
 namespace {
 
+// A CDF that is computed in floats wavers by less than this.
+constexpr double kMostNoise = 1e-6;
+
 // Set where the values are 64-bit integers that doubles may not tell from their neighbours.
 std::optional<Law::Relative> relative_law(const Distribution& distribution, Type stored) {
   const Law& law = distribution.law();
@@ -99,6 +102,11 @@ void BinnedLaw::split_at_edges() {
   for (int edge = 1; edge < size(); ++edge) {
     const double tail = tails[edge];
     const Split found = edge < middle ? Split{tail, 1 - tail} : Split{1 - tail, tail};
+    if (found.below < ideal_[edge - 1].below - kMostNoise) {
+      throw ArgumentError(fmt::format(
+          "the CDF of {:.200} falls from {:.9g} to {:.9g}, at x = {:g}; it must never fall",
+          distribution_.to_string(), ideal_[edge - 1].below, found.below, positions_[edge]));
+    }
     // A special function's last digit must not make a probability negative.
     ideal_[edge] = {std::max(found.below, ideal_[edge - 1].below),
                     std::min(found.above, ideal_[edge - 1].above)};

@@ -3,7 +3,7 @@
 
 namespace randassay::stats {
 
-class GammaLaw : public TailLaw {
+class GammaLaw : public TailLaw, public HasRecipes {
  public:
   explicit GammaLaw(Parameters given)
       : GammaLaw(positive(given[0], "shape"), positive(given[1], "scale")) {}
@@ -21,6 +21,10 @@ class GammaLaw : public TailLaw {
     const double grid = shape_ <= 1 ? std::pow(16 * roundoff.work, 1 / shape_) : 0;
     return x * (3 * roundoff.output + power_error(exponent, roundoff)) +
            scale_ * (grid + roundoff.underflow);
+  }
+
+  std::vector<Recipe> recipes() const final {
+    return {{Recipe::shaped, {{Step::multiply, scale_}}}};
   }
 
  private:

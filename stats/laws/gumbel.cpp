@@ -12,6 +12,12 @@ class GumbelLaw final : public LocationScaleLaw {
   double mean() const override { return location() + scale() * std::numbers::egamma; }
   double variance() const override { return std::pow(scale() * std::numbers::pi, 2) / 6; }
 
+  // The standard draw is minus the logarithm of an exponential one.
+  std::vector<Recipe> recipes() const override {
+    return {
+        {Recipe::fixed, {{Step::logarithm}, {Step::multiply, -scale()}, {Step::add, location()}}}};
+  }
+
  private:
   double standard_cdf(double z) const override { return std::exp(-std::exp(-z)); }
   double standard_survival(double z) const override { return -std::expm1(-std::exp(-z)); }

@@ -38,6 +38,7 @@ double first_reaching(bool discrete, Rise rise) {
     high = doubles.nearest(to);
   }
   bisect(1);
+  if (high == -doubles.last()) return -INFINITY;  // It lies below every double.
   return discrete ? std::floor(doubles.value(high)) : doubles.value(high);
 }
 
@@ -101,9 +102,9 @@ double probability(double x, const char* name) {
   return x;
 }
 
-double whole(double x, const char* name) {
-  if (x != std::floor(x) || x < 0 || x > 1e15) {
-    throw ArgumentError(std::string(name) + " must be a whole number from 0 to 1e15");
+long double whole(long double x, const char* name) {
+  if (x != std::floor(x) || x < 0 || x > kLargestCount) {
+    throw ArgumentError(std::string(name) + " must be a whole number from 0 to 1e18");
   }
   return x;
 }

@@ -11,6 +11,7 @@
 #include <randassay/error.hpp>
 
 #include "stats/laws/factory.hpp"
+#include "stats/laws/recipe.hpp"
 #include "stats/laws/special.hpp"
 
 namespace randassay::stats {
@@ -20,10 +21,15 @@ std::shared_ptr<const Model> make_law(Parameters parameters) {
   return std::make_shared<L>(parameters);
 }
 
+// The largest Poisson mean, and the most trials or successes.
+inline constexpr double kLargestCount = 1e18;
+// Counts this large are described by their distance from an origin: see Law::relative().
+inline constexpr double kNeedsOrigin = 0x1p50;
+
 // These return x, or throw an Error that names it.
 double positive(double x, const char* name);
 double probability(double x, const char* name);
-double whole(double x, const char* name);
+long double whole(long double x, const char* name);
 double whole_shift(double loc);
 
 // In location + scale * z, each of the three is rounded, and so is the product. Besides, z has an
@@ -39,18 +45,19 @@ inline double power_error(double exponent, Roundoff roundoff) {
 }
 
 // A law that is a standard one, shifted and scaled.
-class LocationScaleLaw : public Law {
+class LocationScaleLaw : public Law, public HasRecipes {
  public:
   LocationScaleLaw(double location, double scale) : location_(location), scale_(scale) {}
 
-  double cdf(double x) const final { return standard_cdf((x - location_) / scale_); }
-  double survival(double x) const final { return standard_survival((x - location_) / scale_); }
-  double quantile(double p) const final { return location_ + scale_ * standard_quantile(p); }
-  double upper_quantile(double p) const final {
-    return location_ + scale_ * standard_upper_quantile(p);
-  }
+  double cdf(double x) const final { return standard_cdf(standardized(x)); }
+  double survival(double x) const final { return standard_survival(standardized(x)); }
+  double quantile(double p) const final { return from_standard(standard_quantile(p)); }
+  double upper_quantile(double p) const final { return from_standard(standard_upper_quantile(p)); }
   double arithmetic_error(double x, Roundoff roundoff) const override {
     return location_scale_error(x, location_, scale_, roundoff);
+  }
+  std::vector<Recipe> recipes() const override {
+    return {{Recipe::fixed, {{Step::multiply, scale_}, {Step::add, location_}}}};
   }
 
  protected:
@@ -58,6 +65,15 @@ class LocationScaleLaw : public Law {
   double scale() const { return scale_; }
 
  private:
+  // Near the end of the doubles, a difference or a product can overflow where the result does not.
+  double standardized(double x) const {
+    return std::isinf(x - location_) ? (x / 2 - location_ / 2) / scale_ * 2
+                                     : (x - location_) / scale_;
+  }
+  double from_standard(double z) const {
+    return std::isinf(scale_ * z) ? std::fma(scale_, z, location_) : location_ + scale_ * z;
+  }
+
   virtual double standard_cdf(double z) const = 0;
   virtual double standard_quantile(double p) const = 0;
   // A symmetric law needs neither of these.

@@ -3,7 +3,7 @@
 
 namespace randassay::stats {
 
-class LogNormalLaw final : public Law {
+class LogNormalLaw final : public Law, public HasRecipes {
  public:
   explicit LogNormalLaw(Parameters given)
       : normal_(Normal(given[0], positive(given[1], "sigma"))) {}
@@ -22,6 +22,12 @@ class LogNormalLaw final : public Law {
     const double exponent = std::log(x);
     return x * (normal().arithmetic_error(exponent, roundoff) +
                 (roundoff.output + 2 * roundoff.work) * std::abs(exponent) + 4 * roundoff.work);
+  }
+
+  std::vector<Recipe> recipes() const override {
+    std::vector<Recipe> all = recipes_of(normal());
+    for (Recipe& recipe : all) recipe.steps.push_back({Step::exponential});
+    return all;
   }
 
  private:

@@ -1,5 +1,6 @@
 #include "stats/laws/moved.hpp"
 
+#include <cfloat>
 #include <vector>
 
 #include "stats/laws/laws.hpp"
@@ -7,7 +8,7 @@
 namespace randassay::stats {
 namespace {
 
-class MovedLaw final : public Law {
+class MovedLaw final : public Law, public HasRecipes {
  public:
   MovedLaw(std::shared_ptr<const Law> law, double loc, double scale)
       : law_(std::move(law)), loc_(loc), scale_(scale) {}
@@ -37,6 +38,13 @@ class MovedLaw final : public Law {
            roundoff.output * (std::abs(loc_) + 3 * std::abs(x - loc_));
   }
 
+  std::vector<Recipe> recipes() const override {
+    std::vector<Recipe> all = recipes_of(*law_);
+    for (Recipe& recipe : all)
+      recipe.steps.insert(recipe.steps.end(), {{Step::multiply, scale_}, {Step::add, loc_}});
+    return all;
+  }
+
   std::optional<Relative> relative() const override {
     const std::optional<Relative> own = law_->relative();
     if (!own) return std::nullopt;
@@ -44,7 +52,11 @@ class MovedLaw final : public Law {
   }
 
  private:
-  double back(double x) const { return ((discrete() ? std::floor(x) : x) - loc_) / scale_; }
+  // A draw that overflows before it is scaled stays infinite, so no finite x stands for one.
+  double back(double x) const {
+    const double own = ((discrete() ? std::floor(x) : x) - loc_) / scale_;
+    return std::isinf(x) ? x : std::clamp(own, -DBL_MAX, DBL_MAX);
+  }
 
   std::vector<double> all_back(const double* x, std::size_t count) const {
     std::vector<double> points(x, x + count);

@@ -9,7 +9,9 @@ class NegativeBinomialLaw : public CountLaw {
   explicit NegativeBinomialLaw(Parameters given)
       : NegativeBinomialLaw(positive(given[0], "k"), given[1]) {}
   NegativeBinomialLaw(double k, double p)
-      : CountLaw(0, p == 1 ? 0 : INFINITY), k_(k), p_(positive(probability(p, "p"), "p")) {}
+      : CountLaw(0, p == 1 ? 0 : INFINITY), k_(k), p_(positive(probability(p, "p"), "p")) {
+    if (k > kLargestCount) throw ArgumentError("k must be 1e18 at most");
+  }
 
   double mean() const final { return k_ * (1 - p_) / p_; }
   double variance() const final { return mean() / p_; }

@@ -13,9 +13,6 @@
 namespace randassay::stats {
 namespace {
 
-// Where two terms of the expansion are good to 1e-9.
-constexpr double kLargeShape = 2000;
-
 double certain(Tail tail, Tail side) { return tail == side ? 1 : 0; }
 
 // The exponent that one shape contributes, where the count is `excess` above it.
@@ -30,11 +27,13 @@ double temme(Tail tail, double root, double correction) {
                     1.0);
 }
 
+}  // namespace
+
 // The terms c0 and c1 of DLMF 8.12.8, and near the centre, where those cancel, their series.
-double large_gamma_tail(Tail tail, double a, double x) {
-  const double root = std::copysign(std::sqrt(2 * exponent(a, x - a)), x - a);
+double large_gamma_tail(Tail tail, double a, double excess) {
+  const double root = std::copysign(std::sqrt(2 * exponent(a, excess)), excess);
   const double eta = root / std::sqrt(a);
-  const double mu = (x - a) / a;
+  const double mu = excess / a;
   double c0 = -1.0 / 3 + eta * (1.0 / 12 + eta * (-2.0 / 135 + eta / 864));
   double c1 = -1.0 / 540 + eta * (-1.0 / 288 + eta / 378);
   if (std::abs(eta) > 0.01) {
@@ -65,12 +64,10 @@ double large_beta_tail(Tail tail, double a, double b, double excess) {
                          (excess / near + 1) / 2));
 }
 
-}  // namespace
-
 double gamma_tail(Tail tail, double a, double x) {
   if (x <= 0) return certain(tail, Tail::upper);
   if (std::isinf(x)) return certain(tail, Tail::lower);
-  if (a >= kLargeShape) return large_gamma_tail(tail, a, x);
+  if (a >= kLargeShape) return large_gamma_tail(tail, a, x - a);
   if (x > a * 1e-9 && exponent(a, x - a) > 800)
     return certain(tail, x > a ? Tail::lower : Tail::upper);
   return tail == Tail::lower ? boost::math::gamma_p(a, x, BoostPolicy())

@@ -13,6 +13,14 @@ enum class Tail : bool { lower, upper };
 double gamma_tail(Tail tail, double a, double x);
 double beta_tail(Tail tail, double a, double b, double x, double y);
 
+// From this shape on, two terms of the expansion are good to 1e-9.
+inline constexpr double kLargeShape = 2000;
+
+// The same for large shapes, from how far x lies beyond the centre: x - a for the gamma, and
+// x (a + b) - a for the beta. Beyond 2^53 only the caller can compute that without losing digits.
+double large_gamma_tail(Tail tail, double a, double excess);
+double large_beta_tail(Tail tail, double a, double b, double excess);
+
 double log_gamma(double x);
 
 }  // namespace randassay::stats

@@ -27,7 +27,7 @@ class StudentLaw final : public Law {
     const double ratio = std::abs(x) / std::sqrt(df_);
     if (ratio > 1e100) {  // Its square would overflow, and the series' first term is exact.
       return std::exp(log_gamma(a + 0.5) - log_gamma(a + 1) - log_gamma(0.5) -
-                      df_ * std::log(ratio)) /
+                      df_ * (std::log(std::abs(x)) - std::log(df_) / 2)) /
              2;
     }
     const double square = ratio * ratio;

@@ -4,7 +4,7 @@
 
 namespace randassay::stats {
 
-class TruncatedNormalLaw final : public TailLaw {
+class TruncatedNormalLaw final : public TailLaw, public HasRecipes {
  public:
   explicit TruncatedNormalLaw(Parameters given)
       : mean_(given[0]), sd_(positive(given[1], "sd")), lo_(given[2]), hi_(given[3]) {
@@ -21,6 +21,9 @@ class TruncatedNormalLaw final : public TailLaw {
   double upper_quantile(double p) const override { return p > 0 ? Law::upper_quantile(p) : hi_; }
   double arithmetic_error(double x, Roundoff roundoff) const override {
     return location_scale_error(x, mean_, sd_, roundoff);
+  }
+  std::vector<Recipe> recipes() const override {
+    return {{Recipe::shaped, {{Step::multiply, sd_}, {Step::add, mean_}}}};
   }
 
  private:

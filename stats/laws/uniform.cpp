@@ -3,7 +3,7 @@
 
 namespace randassay::stats {
 
-class UniformLaw final : public Law {
+class UniformLaw final : public Law, public HasRecipes {
  public:
   explicit UniformLaw(Parameters given) : a_(given[0]), b_(given[1]), width_(b_ - a_) {
     if (a_ >= b_) throw ArgumentError("a must be below b");
@@ -21,6 +21,14 @@ class UniformLaw final : public Law {
   // on a grid of the output's precision, which includes its ends.
   double arithmetic_error(double /*x*/, Roundoff roundoff) const override {
     return roundoff.output * std::max(std::abs(a_), std::abs(b_)) + 3 * roundoff.output * width_;
+  }
+
+  // a + (b - a) u, b + (a - b) u, and about 0, (u - 1/2) (b - a).
+  std::vector<Recipe> recipes() const override {
+    std::vector<Recipe> all = {{Recipe::uniform, {{Step::multiply, b_, a_}, {Step::add, a_}}},
+                               {Recipe::uniform, {{Step::multiply, a_, b_}, {Step::add, b_}}}};
+    if (a_ == -b_) all.push_back({Recipe::uniform, {{Step::add, -0.5}, {Step::multiply, b_, a_}}});
+    return all;
   }
 
  private:

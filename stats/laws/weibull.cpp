@@ -3,7 +3,7 @@
 
 namespace randassay::stats {
 
-class WeibullLaw final : public Law {
+class WeibullLaw final : public Law, public HasRecipes {
  public:
   explicit WeibullLaw(Parameters given)
       : shape_(positive(given[0], "shape")), scale_(positive(given[1], "scale")) {}
@@ -25,6 +25,10 @@ class WeibullLaw final : public Law {
                                     at - from_exponential(std::max(0.0, exponential - error)));
     return carried + x * (2 * roundoff.output + power_error(std::log(x / scale_), roundoff)) +
            scale_ * roundoff.underflow;
+  }
+
+  std::vector<Recipe> recipes() const override {
+    return {{Recipe::fixed, {{Step::power, 1 / shape_}, {Step::multiply, scale_}}}};
   }
 
  private:
