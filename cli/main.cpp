@@ -12,7 +12,6 @@
 #include "cli/output.hpp"
 #include "cli/ranks.hpp"
 #include "cli/shared_options.hpp"
-#include "report/wording.hpp"
 
 namespace randassay::cli {
 namespace {
@@ -119,8 +118,7 @@ int run(int argc, char** argv) {
 int complain(std::string message) {
   clear_progress();
   if (team() != nullptr) message = team()->fail(message);
-  if (is_first_rank())
-    std::fprintf(stderr, "randassay: %s\n", reporting::harmless(message).c_str());
+  if (is_first_rank()) std::fprintf(stderr, "randassay: %s\n", printable(message).c_str());
   return kExitError;
 }
 

@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include <randassay/atomic_file.hpp>
 #include "cli/command.hpp"
-#include "support/atomic_file.hpp"
 
 namespace randassay::cli {
 

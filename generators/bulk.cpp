@@ -13,12 +13,12 @@ class BulkSource final : public Source {
   BulkSource(SourceInfo info, Generate generate, std::size_t call_size)
       : Source(std::move(info)), generate_(std::move(generate)), call_size_(call_size) {}
 
-  View read(std::uint64_t /*first*/, std::size_t count, void* scratch) override {
+  View produce(std::uint64_t /*first*/, std::size_t count, void* scratch) override {
     fill(static_cast<std::byte*>(scratch), count, false);
     return {scratch, count, info().type};
   }
 
-  View read_device(std::uint64_t /*first*/, std::size_t count, void* scratch) override {
+  View produce_on_device(std::uint64_t /*first*/, std::size_t count, void* scratch) override {
     fill(static_cast<std::byte*>(scratch), count, true);
     return {scratch, count, info().type, Memory::device};
   }
@@ -122,7 +122,7 @@ void check_serial_start(const SourceSpec& spec, bool jumps) {
   }
 }
 
-Offer packed_offer(const Offer& words, unsigned bits) {
+Routine packed_routine(const Routine& words, unsigned bits) {
   const auto open = [words, bits](SourceInfo info, Request request) {
     SourceInfo narrow = info;
     narrow.type = words.type;

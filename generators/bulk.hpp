@@ -23,6 +23,6 @@ std::string why_not_on_gpu(Device device);
 void check_serial_start(const SourceSpec& spec, bool jumps = false);
 
 // The "packed" variant of `words`, whose values have only `bits` bits: all of those, end to end.
-Offer packed_offer(const Offer& words, unsigned bits);
+Routine packed_routine(const Routine& words, unsigned bits);
 
 }  // namespace randassay::generators

@@ -8,7 +8,7 @@
 
 #include <randassay/detail/nearest.hpp>
 
-#include "generators/offers.hpp"
+#include "generators/routines.hpp"
 #include "sources/files/files.hpp"
 #include "sources/shaped.hpp"
 
@@ -30,7 +30,7 @@ std::vector<Generator> join_tables() {
            flawed_calls,
        }) {
     for (Generator& generator : table()) {
-      complete_offers(generator);
+      complete_routines(generator);
       all.push_back(std::move(generator));
     }
   }
@@ -51,7 +51,7 @@ std::unique_ptr<Source> open_generator(const Generator& generator, const Request
   if (spec.dimensions != 1 && !generator.quasi_random) {
     throw Unsupported(spec.name + " is not quasi-random, and so has no dimensions");
   }
-  return generator.open ? generator.open(request) : open_offer(generator, request);
+  return generator.open ? generator.open(request) : open_routine(generator, request);
 }
 
 }  // namespace
@@ -74,8 +74,8 @@ bool is_generator(const SourceSpec& spec) {
   return spec.name.starts_with("plugin:") || (has_family && find_generator(spec.name) != nullptr);
 }
 
-std::vector<Generator> led_by(const std::vector<std::string>& engines,
-                              std::vector<Generator> family) {
+std::vector<Generator> with_main_engines(const std::vector<std::string>& engines,
+                                         std::vector<Generator> family) {
   for (Generator& generator : family) {
     generator.secondary =
         std::ranges::count(engines, generator.name.substr(generator.name.find(':') + 1)) == 0;
@@ -104,7 +104,7 @@ SourceInfo describe_generator(const Request& request, Type type) {
   return info;
 }
 
-std::vector<std::string> poisson_switches(const std::vector<int>& means) {
+std::vector<std::string> poisson_edge_cases(const std::vector<int>& means) {
   std::vector<std::string> sides;
   for (const int mean : means) {
     for (const int side : {mean - 1, mean + 1}) sides.push_back(fmt::format("poisson({})", side));

@@ -30,7 +30,7 @@ struct Unsupported : ArgumentError {
 using Obstacle = std::function<std::string(Device)>;
 
 // One call of a library.
-struct Offer {
+struct Routine {
   std::string distribution;  // Empty for raw words.
   Type type;
   std::string variant;  // Empty for the default.
@@ -42,15 +42,15 @@ struct Offer {
   bool rounded = false;
 };
 
-// It has either `offers`, or an `open` that serves every request. Use it through open_source().
+// It has either `routines`, or an `open` that serves every request. Use it through open_source().
 struct Generator {
   std::string name;  // family:engine
   std::string summary;
   std::function<std::unique_ptr<Source>(const Request&)> open = {};
-  // A distribution's default type is that of its first offer that can hold its values.
-  std::vector<Offer> offers = {};
+  // A distribution's default type is that of its first routine that can hold its values.
+  std::vector<Routine> routines = {};
   // Distributions just on either side of each change of algorithm, such as "poisson(64)".
-  std::vector<std::string> switches = {};
+  std::vector<std::string> edge_cases = {};
   // The library's name and version.
   std::function<std::string()> library = {};
   Obstacle obstacle = {};
@@ -87,8 +87,8 @@ std::vector<Generator> flawed_samplers();
 std::vector<Generator> word_generators();
 
 // Marks all but the named engines as secondary.
-std::vector<Generator> led_by(const std::vector<std::string>& engines,
-                              std::vector<Generator> family);
+std::vector<Generator> with_main_engines(const std::vector<std::string>& engines,
+                                         std::vector<Generator> family);
 
 // Stands for a family that this build lacks, under the name "family:*".
 Generator missing_family(const std::string& family, const std::string& why);
@@ -100,7 +100,7 @@ std::unique_ptr<Source> open_plugin(const std::string& path, const Request& requ
 SourceInfo describe_generator(const Request& request, Type type);
 
 // Both sides of each mean at which a library's Poisson sampler changes its method.
-std::vector<std::string> poisson_switches(const std::vector<int>& means);
+std::vector<std::string> poisson_edge_cases(const std::vector<int>& means);
 
 // None for raw words.
 std::vector<long double> exact_parameters(const Request& request);

@@ -89,7 +89,7 @@ class SkippingSource final : public Source {
   SkippingSource(SourceInfo info, std::shared_ptr<const Library> library, Request request)
       : Source(std::move(info)), library_(std::move(library)), request_(std::move(request)) {}
 
-  View read(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce(std::uint64_t first, std::size_t count, void* scratch) override {
     const Stream stream(library_, request_);
     stream.skip(request_.spec.offset);
     stream.skip(first);

@@ -3,7 +3,7 @@
 
 #include <randassay/kernel.hpp>
 
-#include "generators/offers.hpp"
+#include "generators/routines.hpp"
 
 namespace randassay::generators {
 namespace {
@@ -20,7 +20,7 @@ class RoundedSource final : public Source {
   explicit RoundedSource(std::unique_ptr<Source> wide)
       : Source(describe(wide->info())), wide_(std::move(wide)) {}
 
-  View read(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce(std::uint64_t first, std::size_t count, void* scratch) override {
     Buffer<float> staging(count, Memory::host);
     const View wide = wide_->read(first, count, staging.data());
     for (std::size_t i = 0; i < wide.size(); ++i) {
@@ -29,7 +29,7 @@ class RoundedSource final : public Source {
     return {scratch, wide.size(), info().type};
   }
 
-  View read_device(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce_on_device(std::uint64_t first, std::size_t count, void* scratch) override {
     constexpr unsigned kThreads = 256;
     Buffer<float> staging(count);
     const View wide = wide_->read_device(first, count, staging.data());

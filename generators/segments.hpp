@@ -64,13 +64,13 @@ class SamplerSource final : public Source {
 
   // `owned` is whatever the sampler points to.
   SamplerSource(SourceInfo info, const Sampler& sampler, std::shared_ptr<void> owned = {})
-      : Source(with_terms(std::move(info))), sampler_(sampler), owned_(std::move(owned)) {}
+      : Source(with_contract(std::move(info))), sampler_(sampler), owned_(std::move(owned)) {}
 
   // A source that runs on the GPU gives the GPU's values here too: its sines are not the host's.
-  View read(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce(std::uint64_t first, std::size_t count, void* scratch) override {
     if (info().on_device && !is_same_everywhere<Sampler>) {
       Buffer<Value> made(count);
-      device::copy(scratch, read_device(first, count, made.data()).data(), made.bytes());
+      device::copy(scratch, produce_on_device(first, count, made.data()).data(), made.bytes());
     } else {
       for (std::uint64_t segment = first / kSegment; segment * kSegment < first + count;
            ++segment) {
@@ -80,7 +80,7 @@ class SamplerSource final : public Source {
     return {scratch, count, info().type};
   }
 
-  View read_device(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce_on_device(std::uint64_t first, std::size_t count, void* scratch) override {
     launch({first, count, scratch});
     return {scratch, count, info().type, Memory::device};
   }
@@ -93,8 +93,8 @@ class SamplerSource final : public Source {
   std::any sampler() const override { return sampler_; }
 
  private:
-  static SourceInfo with_terms(SourceInfo info) {
-    info.terms.takes_threads = info.on_device;
+  static SourceInfo with_contract(SourceInfo info) {
+    info.contract.takes_threads = info.on_device;
     return info;
   }
 

@@ -43,6 +43,7 @@ void members(auto& io, Is<Check> auto& check) {
   io("log_threshold", check.log_threshold);
   io("weight", check.weight);
   io("accepted", check.accepted);
+  io("violations", check.violations);
   io("effect", check.effect);
   io("place", check.place);
 }
@@ -61,6 +62,7 @@ void members(auto& io, Is<Cell> auto& cell) {
   io("verdict", cell.verdict);
   io("detail", cell.detail);
   io("repeat", cell.repeat);
+  io("accepted", cell.accepted);
 }
 
 void members(auto& io, Is<Report> auto& report) {

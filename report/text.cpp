@@ -21,7 +21,7 @@ std::string section(std::string_view title, const std::string& lines) {
 
 // A command is never wrapped, so that it can be copied.
 std::string command(std::string_view indent, const std::string& text) {
-  return text.empty() ? "" : fmt::format("{}{}\n", indent, harmless(text));
+  return text.empty() ? "" : fmt::format("{}{}\n", indent, printable(text));
 }
 
 class Writer {
@@ -32,7 +32,7 @@ class Writer {
   std::string write() const {
     std::string text =
         fmt::format("{}  {}\n  {}\n", painted(headline(report_.verdict), report_.verdict, style_),
-                    harmless(report_.subject), extent(report_));
+                    printable(report_.subject), extent(report_));
     text += facts() + section("What is wrong", failures()) + plot() + matrix();
     text += section("Cells that fail", cells(Verdict::fail));
     text += section("Cells not judged", cells(Verdict::inconclusive));
@@ -61,7 +61,7 @@ class Writer {
   }
 
   std::string sentence(std::string_view text, const std::string& ending = "") const {
-    const std::string safe = harmless(text);
+    const std::string safe = printable(text);
     std::vector<std::string> words;
     for (std::size_t start = 0; start < safe.size(); start += words.back().size() + 1) {
       words.push_back(safe.substr(start, safe.find(' ', start) - start));
@@ -80,7 +80,7 @@ class Writer {
     std::vector<std::string> pieces;
     for (const Fact& fact : report_.facts) {
       if (!pieces.empty()) pieces.back() += ';';
-      pieces.push_back(harmless(fact.name + ": " + fact.value));
+      pieces.push_back(printable(fact.name + ": " + fact.value));
     }
     return fill(pieces, 2);
   }
@@ -110,7 +110,7 @@ class Writer {
     };
     for (const Plot& plot : report_.plots) {
       if (std::ranges::any_of(plot.checks, failed)) {
-        return section(harmless(plot.title), plot_as_text(plot, style_));
+        return section(printable(plot.title), plot_as_text(plot, style_));
       }
     }
     return "";
@@ -141,7 +141,7 @@ class Writer {
     std::size_t width = 1;
     for (const Check& check : report_.checks) {
       if (check.verdict != Verdict::pass) continue;
-      entries.push_back(fmt::format("  {} {}", harmless(check.name), p_text(check)));
+      entries.push_back(fmt::format("  {} {}", printable(check.name), p_text(check)));
       width = std::max(width, entries.back().size());
     }
     const std::size_t columns =

@@ -71,7 +71,7 @@ std::size_t longest(const std::vector<std::string>& texts) {
 std::string legend(const Matrix& matrix, std::size_t width) {
   std::vector<std::string> entries;
   for (const std::string_view name : matrix.columns()) {
-    entries.push_back(fmt::format("{:5} {}", entries.size() + 1, harmless(name)));
+    entries.push_back(fmt::format("{:5} {}", entries.size() + 1, printable(name)));
   }
   const std::size_t across = std::max<std::size_t>(1, width / longest(entries));
   const std::size_t down = (entries.size() + across - 1) / across;
@@ -102,7 +102,7 @@ std::string plot_as_text(const Plot& plot, TextStyle style) {
   const int columns = std::clamp(static_cast<int>(width_of(style)) - margin - 8, 20, 65);
   const std::vector<std::string> rows = rasterise(plot, figure, columns);
 
-  std::string text = line_of("  " + harmless(plot.y.label));
+  std::string text = line_of("  " + printable(plot.y.label));
   for (int row = kPlotRows - 1; row >= 0; --row) {
     text +=
         line_of(fmt::format("{:>{}} |{}", labels[row], margin, with_failures(rows[row], style)));
@@ -119,14 +119,14 @@ std::string plot_as_text(const Plot& plot, TextStyle style) {
   }
   text += fmt::format("{:{}} +{}\n", "", margin, axis) + line_of(numbers);
   return text +
-         line_of(fmt::format("{:{}}  {}{}", "", margin, harmless(plot.x.label),
+         line_of(fmt::format("{:{}}  {}{}", "", margin, printable(plot.x.label),
                              figure.band.empty() ? "" : "   (. the band's edges, X outside them)"));
 }
 
 std::string matrix_as_text(const std::vector<Cell>& cells, TextStyle style) {
   const Matrix matrix(cells);
   std::vector<std::string> names;
-  for (const std::string_view row : matrix.rows()) names.push_back(harmless(row));
+  for (const std::string_view row : matrix.rows()) names.push_back(printable(row));
   const std::size_t margin = longest(names) + 4;
   // Columns go in groups of five, each under the number of its first.
   constexpr std::size_t kGroup = 5;

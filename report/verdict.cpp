@@ -14,7 +14,8 @@ void decide_checks(std::vector<Check>& checks, double alpha) {
   for (const Check& check : checks) total += check.weight;
   for (Check& check : checks) {
     // A check of weight 0, like any of an exact report, fails only for the impossible.
-    check.log_threshold = std::log(check.weight > 0 ? alpha * check.weight / total : 0);
+    check.log_threshold =
+        check.weight > 0 ? std::log(alpha) + std::log(check.weight / total) : -HUGE_VAL;
     if (check.verdict == Verdict::inconclusive) continue;
     if (std::isnan(check.log_p))
       throw Error(fmt::format("the {} check has no p-value; this is a bug", check.name));

@@ -53,22 +53,11 @@ std::string p_text(const Check& check) {
   return fmt::format("1e{:.0f}", log10_p);
 }
 
-std::string harmless(std::string_view text) {
-  std::string safe;
-  while (!text.empty()) {
-    const std::size_t length = printable_length(text);
-    if (length == 0) safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
-    safe += text.substr(0, length);
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return safe;
-}
-
 std::string escaped(std::string_view text) {
   constexpr std::string_view kMarkup = "&<>\"";
   constexpr std::array<std::string_view, 4> kEntities = {"&amp;", "&lt;", "&gt;", "&quot;"};
   std::string safe;
-  for (const char& c : harmless(text)) {
+  for (const char& c : printable(text)) {
     const std::size_t at = kMarkup.find(c);
     safe += at == std::string_view::npos ? std::string_view(&c, 1) : kEntities[at];
   }
@@ -76,3 +65,14 @@ std::string escaped(std::string_view text) {
 }
 
 }  // namespace randassay::reporting
+
+std::string randassay::printable(std::string_view text) {
+  std::string safe;
+  while (!text.empty()) {
+    const std::size_t length = reporting::printable_length(text);
+    if (length == 0) safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+    safe += text.substr(0, length);
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return safe;
+}

@@ -18,10 +18,7 @@ std::string extent(const Report& report);
 
 std::string p_text(const Check& check);
 
-// One line of valid UTF-8. Control characters, marks that reorder text and stray bytes become \xNN.
-std::string harmless(std::string_view text);
-
-// harmless(), as the content or a quoted attribute of HTML or XML.
+// printable(), as the content or a quoted attribute of HTML or XML.
 std::string escaped(std::string_view text);
 
 }  // namespace randassay::reporting

@@ -7,8 +7,8 @@
 #include <fstream>
 #include <sstream>
 
+#include <randassay/atomic_file.hpp>
 #include "support/archive.hpp"
-#include "support/atomic_file.hpp"
 
 namespace randassay {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <exception>
 
+#include <randassay/atomic_file.hpp>
 #include "support/archive.hpp"
-#include "support/atomic_file.hpp"
 
 namespace randassay {
 namespace {

@@ -17,7 +17,7 @@ class PeekedSource final : public WrappedSource {
   PeekedSource(SourceInfo info, std::unique_ptr<Source> rest, Buffer<std::byte> memory, View head)
       : WrappedSource(std::move(info), std::move(rest)), memory_(std::move(memory)), head_(head) {}
 
-  View read(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce(std::uint64_t first, std::size_t count, void* scratch) override {
     const View known = head_.subview(first, count);
     if (known.empty()) return inner().read(first, count, scratch);
     if (known.size() == count) return known;

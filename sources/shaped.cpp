@@ -67,15 +67,15 @@ class ShapedSource final : public WrappedSource {
                const std::atomic<bool>* stop)
       : WrappedSource(std::move(info), std::move(values)), asked_(std::move(asked)), stop_(stop) {}
 
-  View read(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce(std::uint64_t first, std::size_t count, void* scratch) override {
     const View values = inner().read(first, count, scratch);
     if (!inner().info().size) check_end(first + values.size(), values.size() < count);
     return values;
   }
 
-  View read_device(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce_on_device(std::uint64_t first, std::size_t count, void* scratch) override {
     return inner().info().size ? inner().read_device(first, count, scratch)
-                               : Source::read_device(first, count, scratch);
+                               : Source::produce_on_device(first, count, scratch);
   }
 
   void call(const Call& call) override { inner().call(call); }

@@ -1,11 +1,26 @@
 #include "sources/source.hpp"
 
+#include <fmt/core.h>
+
 #include <randassay/array.hpp>
 
 namespace randassay {
-View Source::read_device(std::uint64_t first, std::size_t count, void* scratch) {
+
+View Source::read_in_order(decltype(&Source::produce) how, std::uint64_t first, std::size_t count,
+                           void* scratch) {
+  if (!info_.sequential) return (this->*how)(first, count, scratch);
+  if (first != position_) {
+    throw ArgumentError(fmt::format("{} cannot seek: it is at value {}, and value {} was asked for",
+                                    info_.name, position_, first));
+  }
+  const View values = (this->*how)(first, count, scratch);
+  position_ += values.size();
+  return values;
+}
+
+View Source::produce_on_device(std::uint64_t first, std::size_t count, void* scratch) {
   Buffer<std::byte> staging(count * size_of(info().type), Memory::host);
-  const View values = read(first, count, staging.data());
+  const View values = produce(first, count, staging.data());
   gather(values, 0, values.size(), scratch, Memory::device);
   return {scratch, values.size(), values.type(), Memory::device};
 }

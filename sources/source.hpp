@@ -19,7 +19,7 @@
 namespace randassay {
 
 // What a generator lets its caller choose, and what it promises, for `contracts`.
-struct Terms {
+struct GeneratorContract {
   bool takes_threads = false;
   bool takes_streams = false;
   // The largest offset that it can jump to. Unset: any, or none if the source is sequential.
@@ -64,12 +64,9 @@ struct SourceInfo {
   std::optional<Bounds> bounds;
   // For the report: the call, the library's version, the seed.
   std::vector<Fact> facts;
-  Terms terms;
-};
-
-// Thrown by what Options::stop ends before it has anything to give. A report is then made of it.
-struct Interrupted : Error {
-  Interrupted() : Error("the run was interrupted") {}
+  // The library's function that makes the values, such as "rocrand_normal4", if there is one.
+  std::string routine;
+  GeneratorContract contract;
 };
 
 // Writing a value x as text moved it by max(absolute, relative * |x|) at most.
@@ -88,11 +85,16 @@ class Source {
   const SourceInfo& info() const { return info_; }
 
   // Values first ... first + count - 1 on the host, or fewer where the input ends. They are put in
-  // `scratch`, which has room for them, unless they already lie somewhere.
-  virtual View read(std::uint64_t first, std::size_t count, void* scratch) = 0;
+  // `scratch`, which has room for them, unless they already lie somewhere. A sequential source
+  // throws unless `first` is where its last read ended.
+  View read(std::uint64_t first, std::size_t count, void* scratch) {
+    return read_in_order(&Source::produce, first, count, scratch);
+  }
 
-  // The same in device memory. By default it reads on the host and copies.
-  virtual View read_device(std::uint64_t first, std::size_t count, void* scratch);
+  // The same in device memory.
+  View read_device(std::uint64_t first, std::size_t count, void* scratch) {
+    return read_in_order(&Source::produce_on_device, first, count, scratch);
+  }
 
   // Has the generator write straight to the caller's memory, with no buffer between them to hide
   // its faults. Not to be mixed with reads.
@@ -107,8 +109,18 @@ class Source {
   // What was passed over in the reads so far, for the report.
   virtual std::vector<std::string> notes() const { return {}; }
 
+ protected:
+  // What read() and read_device() do once the position is checked, so a sequential source may
+  // ignore `first`. By default the second produces on the host and copies.
+  virtual View produce(std::uint64_t first, std::size_t count, void* scratch) = 0;
+  virtual View produce_on_device(std::uint64_t first, std::size_t count, void* scratch);
+
  private:
+  View read_in_order(decltype(&Source::produce) how, std::uint64_t first, std::size_t count,
+                     void* scratch);
+
   SourceInfo info_;
+  std::uint64_t position_ = 0;  // Of a sequential source: where its last read ended.
 };
 
 struct Request {

@@ -11,11 +11,11 @@ class ViewSource final : public Source {
   ViewSource(View values, std::uint64_t first)
       : Source(describe(values, first)), values_(values), first_(first) {}
 
-  View read(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce(std::uint64_t first, std::size_t count, void* scratch) override {
     return read_into(first - first_, count, scratch, Memory::host);
   }
 
-  View read_device(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce_on_device(std::uint64_t first, std::size_t count, void* scratch) override {
     return read_into(first - first_, count, scratch, Memory::device);
   }
 

@@ -1,4 +1,4 @@
-#include "support/atomic_file.hpp"
+#include <randassay/atomic_file.hpp>
 
 #include <fmt/format.h>
 #include <unistd.h>

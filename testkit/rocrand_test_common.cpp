@@ -5,7 +5,7 @@
 #include <randassay/hypothesis.hpp>
 #include <randassay/rocrand_test_common.hpp>
 
-#include "stats/values/words.hpp"
+#include "stats/values/promoted.hpp"
 
 namespace randassay::detail {
 

@@ -52,13 +52,13 @@ class SamplerSource final : public Source {
   SamplerSource(const detail::DeviceSampler& sampler, std::uint64_t n)
       : Source(describe(sampler.type, n)), sampler_(sampler) {}
 
-  View read(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce(std::uint64_t first, std::size_t count, void* scratch) override {
     Buffer<std::byte> made(count * size_of(info().type));
-    device::copy(scratch, read_device(first, count, made.data()).data(), made.bytes());
+    device::copy(scratch, produce_on_device(first, count, made.data()).data(), made.bytes());
     return {scratch, count, info().type};
   }
 
-  View read_device(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce_on_device(std::uint64_t first, std::size_t count, void* scratch) override {
     if (count != 0) sampler_.fill(first, first + count, scratch);
     return {scratch, count, info().type, Memory::device};
   }

@@ -23,10 +23,10 @@ class Coordinate final : public Source {
   Coordinate(Source& whole, unsigned dimension)
       : Source(describe(whole.info())), whole_(whole), start_(dimension * *info().size) {}
 
-  View read(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce(std::uint64_t first, std::size_t count, void* scratch) override {
     return whole_.read(start_ + first, count, scratch);
   }
-  View read_device(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce_on_device(std::uint64_t first, std::size_t count, void* scratch) override {
     return whole_.read_device(start_ + first, count, scratch);
   }
 

@@ -139,7 +139,7 @@ class FillerSource final : public Source {
  public:
   explicit FillerSource(const WordFiller& words) : Source(describe(words)), words_(words) {}
 
-  View read(uint64_t first, std::size_t count, void* scratch) override {
+  View produce(uint64_t first, std::size_t count, void* scratch) override {
     if (info().on_device) {
       Buffer<std::byte> made(count * size_of(words_.type), words_.memory);
       words_.fill(first, count, made.data());
@@ -150,8 +150,8 @@ class FillerSource final : public Source {
     return {scratch, count, words_.type};
   }
 
-  View read_device(uint64_t first, std::size_t count, void* scratch) override {
-    if (!info().on_device) return Source::read_device(first, count, scratch);
+  View produce_on_device(uint64_t first, std::size_t count, void* scratch) override {
+    if (!info().on_device) return Source::produce_on_device(first, count, scratch);
     words_.fill(first, count, scratch);
     return {scratch, count, words_.type, Memory::device};
   }
@@ -191,7 +191,7 @@ Report bits(const SourceSpec& source, const BitsOptions& options) {
     if (Rounds::are_needed(options)) {
       std::vector<Fact> identity = identity_of(source, opened->info(), options);
       identity.insert(identity.begin(), {"run", fmt::format("bits, up to {} bytes", limit)});
-      if (!info.terms.promises_same_words_on_cpu) identity.push_back(made_on(info.on_device));
+      if (!info.contract.promises_same_words_on_cpu) identity.push_back(made_on(info.on_device));
       rounds.emplace(options, identity);
     }
     const bool was_asked = options.max_bytes || words;

@@ -7,7 +7,7 @@
 
 #include <randassay/edf.hpp>
 
-#include "stats/values/words.hpp"
+#include "stats/values/promoted.hpp"
 
 namespace randassay::commands {
 namespace {

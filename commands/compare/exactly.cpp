@@ -14,7 +14,7 @@
 #include "generators/catalog.hpp"
 #include "runs/run.hpp"
 #include "stats/moments/power_sums.hpp"
-#include "stats/values/words.hpp"
+#include "stats/values/promoted.hpp"
 
 namespace randassay {
 namespace commands {

@@ -9,7 +9,7 @@
 #include "commands/compare/verdict.hpp"
 #include "runs/run.hpp"
 #include "stats/moments/moment_tests.hpp"
-#include "stats/values/words.hpp"
+#include "stats/values/promoted.hpp"
 
 namespace randassay {
 namespace {

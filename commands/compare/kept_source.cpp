@@ -21,10 +21,10 @@ class Filler final : public Source {
   Filler(Source& source, std::uint64_t room, std::byte* places)
       : Source(shortened(source.info(), room)), source_(source), room_(room), places_(places) {}
 
-  View read(std::uint64_t first, std::size_t count, void* /*scratch*/) override {
+  View produce(std::uint64_t first, std::size_t count, void* /*scratch*/) override {
     return fill(&Source::read, first, count);
   }
-  View read_device(std::uint64_t first, std::size_t count, void* /*scratch*/) override {
+  View produce_on_device(std::uint64_t first, std::size_t count, void* /*scratch*/) override {
     return fill(&Source::read_device, first, count);
   }
 
@@ -67,7 +67,7 @@ KeptSource::KeptSource(Source& source, std::uint64_t most_bytes, bool on_device,
   is_whole_ = size <= most;
 }
 
-View KeptSource::read(std::uint64_t first, std::size_t count, void* scratch) {
+View KeptSource::produce(std::uint64_t first, std::size_t count, void* scratch) {
   if (kept_.empty()) return source_.read(first, count, scratch);
   const View head = kept_.subview(first, count);
   copy(head, scratch);
@@ -78,9 +78,9 @@ View KeptSource::read(std::uint64_t first, std::size_t count, void* scratch) {
   return {scratch, head.size() + tail.size(), info().type};
 }
 
-View KeptSource::read_device(std::uint64_t first, std::size_t count, void* scratch) {
+View KeptSource::produce_on_device(std::uint64_t first, std::size_t count, void* scratch) {
   return kept_.empty() ? source_.read_device(first, count, scratch)
-                       : Source::read_device(first, count, scratch);
+                       : Source::produce_on_device(first, count, scratch);
 }
 
 Array KeptSource::pilot() {
@@ -93,7 +93,7 @@ Array KeptSource::pilot() {
   for (std::size_t k = 0; k < windows; ++k) {
     std::byte* place = static_cast<std::byte*>(values.writable()) + k * window * width_;
     const View part =
-        read((size - window) / std::max<std::size_t>(windows - 1, 1) * k, window, place);
+        produce((size - window) / std::max<std::size_t>(windows - 1, 1) * k, window, place);
     if (part.size() < window)
       throw InputError(info().name + " has fewer values than were asked for");
     copy(part, place);

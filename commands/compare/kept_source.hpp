@@ -20,8 +20,8 @@ class KeptSource final : public Source {
   bool is_whole() const { return is_whole_; }
   View kept() const { return kept_; }
 
-  View read(std::uint64_t first, std::size_t count, void* scratch) override;
-  View read_device(std::uint64_t first, std::size_t count, void* scratch) override;
+  View produce(std::uint64_t first, std::size_t count, void* scratch) override;
+  View produce_on_device(std::uint64_t first, std::size_t count, void* scratch) override;
 
   // A few thousand values from all along the source, or from all that is kept of a pipe.
   Array pilot();

@@ -11,7 +11,7 @@
 #include "stats/ranks/count_scans.hpp"
 #include "stats/ranks/largest_gap.hpp"
 #include "stats/ranks/score_tests.hpp"
-#include "stats/values/words.hpp"
+#include "stats/values/promoted.hpp"
 
 namespace randassay::commands {
 namespace {

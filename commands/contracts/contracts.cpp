@@ -74,13 +74,13 @@ std::optional<Distribution> example_of(const std::string& name) {
 
 std::vector<Request> every_call(const generators::Generator& generator, const Request& plain) {
   std::vector<Request> calls;
-  for (const generators::Offer& offer : generator.offers) {
-    const std::optional<Distribution> example = example_of(offer.distribution);
-    if (offer.rounded || (!example && !offer.distribution.empty())) continue;
-    if (offer.obstacle && !offer.obstacle(plain.device).empty()) continue;
+  for (const generators::Routine& routine : generator.routines) {
+    const std::optional<Distribution> example = example_of(routine.distribution);
+    if (routine.rounded || (!example && !routine.distribution.empty())) continue;
+    if (routine.obstacle && !routine.obstacle(plain.device).empty()) continue;
     Request& call = calls.emplace_back(plain);
-    call.spec.type = offer.type;
-    call.spec.variant = offer.variant;
+    call.spec.type = routine.type;
+    call.spec.variant = routine.variant;
     call.distribution = example;
   }
   return calls;
@@ -101,14 +101,15 @@ Subject subject_of(const Request& asked) {
   words.distribution.reset();
   words.spec.type.reset();
   words.spec.variant.clear();
-  if (generator == nullptr || generator->offers.empty()) {
+  if (generator == nullptr || generator->routines.empty()) {
     return {open_source, asked, {asked}};
   }
   const bool picked = asked.distribution || asked.spec.type || !asked.spec.variant.empty();
   std::vector<Request> calls = picked ? std::vector{asked} : every_call(*generator, words);
   if (picked) open_source(asked);  // A call that it lacks is an error, not a finding.
   const bool has_words = std::ranges::any_of(
-      generator->offers, [](const generators::Offer& offer) { return offer.distribution.empty(); });
+      generator->routines,
+      [](const generators::Routine& routine) { return routine.distribution.empty(); });
   const Request main = has_words || calls.empty() ? words : calls.front();
   return {open_source, main, std::move(calls)};
 }

@@ -32,7 +32,7 @@ Finding without_streams(const SourceInfo& info) {
 }  // namespace
 
 Finding launch_shape(Subject& subject) {
-  if (!subject.info().terms.takes_threads) return unjudged("its caller chooses no launch here");
+  if (!subject.info().contract.takes_threads) return unjudged("its caller chooses no launch here");
   const Values usual = subject.draw(subject.main(), kCount);
   for (const unsigned threads : {1, 32, 100, 256}) {
     const auto source = subject.open(subject.main(), kCount);
@@ -57,7 +57,7 @@ Finding cpu_equals_gpu(Subject& subject) {
   const auto wrong = difference(subject.draw(on_cpu, kCount), subject.draw(subject.main(), kCount));
   if (wrong.empty()) return kept("the GPU's words are the CPU's");
   return broken("on the GPU, " + wrong + " as on the CPU",
-                subject.info().terms.promises_same_words_on_cpu);
+                subject.info().contract.promises_same_words_on_cpu);
 }
 
 Finding managed_memory(Subject& subject) {
@@ -75,14 +75,14 @@ Finding managed_memory(Subject& subject) {
 }
 
 Finding other_stream(Subject& subject) {
-  if (!subject.info().terms.takes_streams) return without_streams(subject.info());
+  if (!subject.info().contract.takes_streams) return without_streams(subject.info());
   const auto wrong = difference_on_stream(subject, [](auto&, auto&, const auto& call) { call(); });
   if (wrong.empty()) return kept("a non-blocking stream changes nothing");
   return broken("on a non-blocking stream, " + wrong);
 }
 
 Finding captured_graph(Subject& subject) {
-  if (!subject.info().terms.takes_streams) return without_streams(subject.info());
+  if (!subject.info().contract.takes_streams) return without_streams(subject.info());
   const auto replay = [](const Stream& stream, Buffer<std::byte>& out, const auto& call) {
     const auto launch = stream.capture(call);
     // Whatever ran at once, and so is not in the graph, is wiped.
@@ -92,7 +92,7 @@ Finding captured_graph(Subject& subject) {
     launch();
     stream.wait();
   };
-  const bool promised = subject.info().terms.promises_graphs;
+  const bool promised = subject.info().contract.promises_graphs;
   try {
     const auto wrong = difference_on_stream(subject, replay);
     if (wrong.empty()) return kept("a call that is captured and launched changes nothing");

@@ -108,7 +108,7 @@ Finding far_offset(Subject& subject) {
   if (subject.main().distribution) return unjudged("offsets count raw words, and it gives none");
   const SourceInfo& info = subject.info();
   const std::uint64_t farthest =
-      info.terms.farthest_offset.value_or(info.sequential ? 0 : UINT64_MAX);
+      info.contract.farthest_offset.value_or(info.sequential ? 0 : UINT64_MAX);
   const Values start = subject.draw_at(0, kProbe);
   std::vector<int> powers;
   for (const int power : {31, 32, 33, 34, 49, 63}) {
@@ -171,7 +171,7 @@ Finding split_calls(Subject& subject) {
   if (changed.empty()) return kept("calls of odd sizes give the values of one long call");
   return broken(fmt::format("{} of {} differ from one long call; for {}, {}", changed.size(),
                             subject.calls().size(), changed.front(), first),
-                subject.info().terms.promises_split_calls);
+                subject.info().contract.promises_split_calls);
 }
 
 // A library may skip values between calls, but must never give them twice.

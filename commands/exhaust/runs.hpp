@@ -11,7 +11,7 @@
 
 #include <randassay/transform.hpp>
 
-#include "stats/values/words.hpp"
+#include "stats/values/promoted.hpp"
 
 namespace randassay::exhaustive {
 
@@ -25,7 +25,7 @@ inline Key key_of(double value) {
 }
 
 inline double value_of(Key key) {
-  return stats::word_of<double>(static_cast<std::int64_t>(key ^ kSignBit));
+  return stats::number_of<double>(static_cast<std::int64_t>(key ^ kSignBit));
 }
 
 // `words` words give `key`. Laid out as a 128-bit integer, for the vector sort.

@@ -14,7 +14,7 @@ namespace randassay::commands {
 namespace {
 
 using generators::Generator;
-using generators::Offer;
+using generators::Routine;
 
 // For each distribution, ordinary parameters first, and then extreme ones. A generator adds those
 // on both sides of each change of its algorithm.
@@ -71,15 +71,15 @@ bool is_hidden_control(const std::string& pattern, const std::string& generator)
 
 // A variant differs from the default in how values are grouped, so it gets the first parameters
 // only.
-std::vector<std::string> parameters_for(const Generator& generator, const Offer& offer) {
+std::vector<std::string> parameters_for(const Generator& generator, const Routine& routine) {
   std::vector<std::string> all(std::begin(kParameters), std::end(kParameters));
-  all.insert(all.end(), generator.switches.begin(), generator.switches.end());
+  all.insert(all.end(), generator.edge_cases.begin(), generator.edge_cases.end());
   std::vector<std::string> chosen;
   for (const std::string& text : all) {
-    if (!text.starts_with(offer.distribution + "(")) continue;
+    if (!text.starts_with(routine.distribution + "(")) continue;
     const std::string written = Distribution::parse(text).to_string();
     if (std::ranges::count(chosen, written) == 0) chosen.push_back(written);
-    if (!offer.variant.empty()) break;
+    if (!routine.variant.empty()) break;
   }
   return chosen;
 }
@@ -101,13 +101,13 @@ Grid make_grid(const std::string& pattern, Device device) {
       ++secondary;
       continue;
     }
-    for (const Offer& offer : generator.offers) {
-      if (offer.distribution.empty() || offer.rounded) continue;
-      for (const std::string& distribution : parameters_for(generator, offer)) {
-        const GridCell cell{generator.name, distribution, offer.type, offer.variant};
+    for (const Routine& routine : generator.routines) {
+      if (routine.distribution.empty() || routine.rounded) continue;
+      for (const std::string& distribution : parameters_for(generator, routine)) {
+        const GridCell cell{generator.name, distribution, routine.type, routine.variant};
         if (!matches(pattern, cell.name())) continue;
         std::string obstacle = generator.why_unavailable(device);
-        if (obstacle.empty() && offer.obstacle) obstacle = offer.obstacle(device);
+        if (obstacle.empty() && routine.obstacle) obstacle = routine.obstacle(device);
         if (obstacle.empty()) {
           grid.cells.push_back(cell);
         } else {

@@ -155,8 +155,8 @@ std::string library_version() {
 template <class Layout>
 Generator engine(const std::string& name, const std::vector<int>& poisson_means) {
   Generator generator{"curand:" + name, library_version() + " kernel API"};
-  generator.offers = api::offers_of<Layout>(Calls{});
-  generator.switches = poisson_switches(poisson_means);
+  generator.routines = api::routines_of<Layout>(Calls{});
+  generator.edge_cases = poisson_edge_cases(poisson_means);
   generator.library = library_version;
   return generator;
 }
@@ -192,7 +192,8 @@ std::vector<Generator> curand_generators() {
       cu::sobol<curandStateScrambledSobol32_t, unsigned, true>("scrambled_sobol32"),
       cu::sobol<curandStateScrambledSobol64_t, unsigned long long, true>("scrambled_sobol64"),
   };
-  return led_by({"philox4x32_10", "xorwow", "mrg32k3a", "mtgp32", "sobol32"}, std::move(all));
+  return with_main_engines({"philox4x32_10", "xorwow", "mrg32k3a", "mtgp32", "sobol32"},
+                           std::move(all));
 }
 
 }  // namespace randassay::generators

@@ -75,14 +75,14 @@ Generator control(Fault fault, const std::string& name, const std::string& summa
     if (request.distribution && !is_standard_uniform(request)) {
       throw Unsupported(info.name + " has no uniform but uniform(0,1)");
     }
-    info.terms.takes_threads = true;
-    info.terms.farthest_offset = UINT64_MAX;
+    info.contract.takes_threads = true;
+    info.contract.farthest_offset = UINT64_MAX;
     return open_bulk(std::move(info),
                      FaultyCall(fault, request.spec, request.distribution.has_value()), kCallSize);
   };
   Generator generator{"flawed:" + name, "contracts, " + summary};
-  generator.offers = {{"", Type::u32, "", summary, open},
-                      {"uniform", Type::f32, "", summary, open}};
+  generator.routines = {{"", Type::u32, "", summary, open},
+                        {"uniform", Type::f32, "", summary, open}};
   generator.obstacle = why_not_on_gpu;
   return generator;
 }

@@ -24,7 +24,7 @@ class CorputSource final : public Source {
         offset_(request.spec.offset),
         renumber_(renumber) {}
 
-  View read(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce(std::uint64_t first, std::size_t count, void* scratch) override {
     for (std::size_t i = 0; i < count; ++i) {
       const std::uint64_t point = renumber_(offset_ + first + i);
       const std::uint64_t word = reversed(point ^ point >> 1);  // In Gray-code order.

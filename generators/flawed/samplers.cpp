@@ -75,7 +75,7 @@ class ControlSource final : public Source {
         offset_(request.spec.offset),
         variant_(variant) {}
 
-  View read(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce(std::uint64_t first, std::size_t count, void* scratch) override {
     const Draw start{sampled_.distribution, key_, 0, *info().size, variant_};
     visit(info().type, [&]<class T>(T) {
       for (std::size_t i = 0; i < count; ++i) {
@@ -139,10 +139,10 @@ Generator make_generator(std::string_view family, const Control& control) {
   std::string distribution = "normal";
   if (!control.example.empty()) {
     generator.summary = fmt::format("{}: {}", control.example, control.summary);
-    generator.switches = {std::string(control.example)};
+    generator.edge_cases = {std::string(control.example)};
     distribution = distribution_of(control);
   }
-  generator.offers = {{distribution, control.type.value_or(Type::f64), "", "", nullptr}};
+  generator.routines = {{distribution, control.type.value_or(Type::f64), "", "", nullptr}};
   return generator;
 }
 

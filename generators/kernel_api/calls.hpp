@@ -1,4 +1,5 @@
-// The shapes of the calls that rocRAND, cuRAND and their kin offer inside a kernel. For .hip files.
+// The shapes of the calls that rocRAND, cuRAND and their kin routine inside a kernel. For .hip
+// files.
 //
 // A call has:
 //   kDistribution, kVariant, name()    what it serves, its variants' stem, and the library's name

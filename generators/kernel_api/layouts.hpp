@@ -1,4 +1,4 @@
-// The three ways in which kernel APIs lay their engines out (see offers.hpp). For .hip files.
+// The three ways in which kernel APIs lay their engines out (see routines.hpp). For .hip files.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "generators/bulk.hpp"
-#include "generators/kernel_api/offers.hpp"
+#include "generators/kernel_api/routines.hpp"
 #include "generators/segments.hpp"
 
 namespace randassay::generators::kernel_api {

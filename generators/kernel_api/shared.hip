@@ -1,4 +1,4 @@
-// The parts of offers.hpp and layouts.hpp that are the same for every engine and call.
+// The parts of routines.hpp and layouts.hpp that are the same for every engine and call.
 #include <algorithm>
 #include <cstring>
 
@@ -12,12 +12,12 @@ class PointSource final : public Source {
   PointSource(SourceInfo info, OpenCoordinate open_coordinate)
       : Source(std::move(info)), open_coordinate_(std::move(open_coordinate)) {}
 
-  View read(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce(std::uint64_t first, std::size_t count, void* scratch) override {
     read_each(&Source::read, first, count, scratch);
     return {scratch, count, info().type};
   }
 
-  View read_device(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce_on_device(std::uint64_t first, std::size_t count, void* scratch) override {
     read_each(&Source::read_device, first, count, scratch);
     return {scratch, count, info().type, Memory::device};
   }
@@ -53,16 +53,16 @@ Prepared prepare(SourceInfo& info, const Request& request) {
   return prepared;
 }
 
-void add_offer(std::vector<Offer>& offers, Offer offer, int width) {
-  const bool has_default = std::any_of(offers.begin(), offers.end(), [&](const Offer& other) {
-    return other.distribution == offer.distribution && other.type == offer.type;
+void add_routine(std::vector<Routine>& routines, Routine routine, int width) {
+  const bool has_default = std::any_of(routines.begin(), routines.end(), [&](const Routine& other) {
+    return other.distribution == routine.distribution && other.type == routine.type;
   });
   if (!has_default) {
-    offer.variant.clear();
-  } else if (width > 1 || offer.variant == "words") {
-    offer.variant += std::to_string(width);
+    routine.variant.clear();
+  } else if (width > 1 || routine.variant == "words") {
+    routine.variant += std::to_string(width);
   }
-  offers.push_back(std::move(offer));
+  routines.push_back(std::move(routine));
 }
 
 std::unique_ptr<Source> open_points(SourceInfo info, const SourceSpec& spec,
@@ -72,7 +72,7 @@ std::unique_ptr<Source> open_points(SourceInfo info, const SourceSpec& spec,
     throw Unsupported(spec.name + " can start no later than at point " +
                       std::to_string(last_point) + ", which this offset and count go beyond");
   }
-  info.terms.farthest_offset = last_point;
+  info.contract.farthest_offset = last_point;
   // Opening the last coordinate now refuses more dimensions than there are directions for.
   auto last = open_coordinate(info, info.dimensions - 1);
   if (info.dimensions == 1) return last;
@@ -86,7 +86,7 @@ std::unique_ptr<Source> open_block(SourceInfo info, const SourceSpec& spec, View
   const auto block = std::make_shared<Buffer<char>>(
       std::vector<char>(seeded.as<char>(), seeded.as<char>() + seeded.bytes()),
       info.on_device ? Memory::device : Memory::host);
-  info.terms.takes_threads = info.on_device;
+  info.contract.takes_threads = info.on_device;
   const std::size_t width = size_of(info.type);
   return open_bulk(std::move(info), [block, width, fill = std::move(fill)](const Call& call) {
     // Every thread must make every call, so a smaller block makes the rest.

@@ -138,12 +138,12 @@ std::unique_ptr<Source> open_function(const Family& family, const Engine& engine
   const std::size_t call_size = call_size_for(info);
   info.facts.push_back({"values in a call", std::to_string(call_size)});
   const bool short_index = engine.quasi_random() && engine.word_bits == 32;
-  info.terms.farthest_offset = short_index ? UINT32_MAX : UINT64_MAX;
-  info.terms.takes_streams = info.on_device;
-  info.terms.promises_split_calls = false;
-  info.terms.promises_same_words_on_cpu = ordering != "dynamic";
+  info.contract.farthest_offset = short_index ? UINT32_MAX : UINT64_MAX;
+  info.contract.takes_streams = info.on_device;
+  info.contract.promises_split_calls = false;
+  info.contract.promises_same_words_on_cpu = ordering != "dynamic";
   // Only the guide to rocRAND promises this, in the versions that have host generators.
-  info.terms.promises_graphs = library.has("rocrand_create_generator_host_blocking");
+  info.contract.promises_graphs = library.has("rocrand_create_generator_host_blocking");
 
   const Handle generator = create(library, engine, info.on_device);
   configure(library, generator.get(), request.spec, engine.quasi_random());
@@ -189,10 +189,10 @@ std::vector<Generator> generators_of(const Family& family) {
       const auto obstacle = [&](Device) -> std::string {
         return family.library().has(function.name) ? "" : "this version lacks it";
       };
-      generator.offers.push_back(
+      generator.routines.push_back(
           {function.distribution, function.type, "", function.name, open, obstacle});
     }
-    generator.switches = poisson_switches({family.poisson_switch});
+    generator.edge_cases = poisson_edge_cases({family.poisson_switch});
     generator.library = [&] { return family.library().version(); };
     generator.obstacle = [&](Device device) {
       return why_unavailable(family.library(), engine, device);
@@ -285,7 +285,8 @@ std::vector<Generator> libcurand_generators() {
       .poisson_switch = 2000,
       .largest_poisson_mean = 400000,
   };
-  return led_by({"philox4x32_10", "xorwow", "mrg32k3a", "sobol32"}, generators_of(kFamily));
+  return with_main_engines({"philox4x32_10", "xorwow", "mrg32k3a", "sobol32"},
+                           generators_of(kFamily));
 }
 
 }  // namespace randassay::generators

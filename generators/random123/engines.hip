@@ -143,7 +143,7 @@ using Calls = api::CallList<api::Words<Word>, api::Uniform<U01<float, false>>,
 template <class Cipher>
 Generator engine(const std::string& name) {
   Generator generator{"random123:" + name, "Random123"};
-  generator.offers = api::offers_of<api::BySubsequence<Init, Stream<Cipher>>>(Calls{});
+  generator.routines = api::routines_of<api::BySubsequence<Init, Stream<Cipher>>>(Calls{});
   generator.library = [] { return "Random123 (its headers carry no version)"; };
   return generator;
 }
@@ -161,7 +161,7 @@ std::vector<Generator> random123_generators() {
       counter::engine<r123::Threefry4x64>("threefry4x64_20"),
       counter::engine<r123::Threefry2x64>("threefry2x64_20"),
   };
-  return led_by({"philox4x32_10", "threefry4x64_20"}, std::move(all));
+  return with_main_engines({"philox4x32_10", "threefry4x64_20"}, std::move(all));
 }
 
 }  // namespace randassay::generators

@@ -150,8 +150,8 @@ using NormalCall = api::Normal<std::conditional_t<sizeof(Real) == 4, Normal, Nor
 template <class Layout>
 Generator engine(const std::string& name, const std::vector<int>& poisson_means) {
   Generator generator{"rocrand:" + name, library_version() + " kernel API"};
-  generator.offers = api::offers_of<Layout>(Calls{});
-  generator.switches = poisson_switches(poisson_means);
+  generator.routines = api::routines_of<Layout>(Calls{});
+  generator.edge_cases = poisson_edge_cases(poisson_means);
   generator.library = library_version;
   return generator;
 }

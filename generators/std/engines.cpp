@@ -214,13 +214,14 @@ Generator engine_of(const std::string& name, Start start, unsigned bits,
       if (std::string_view(entry.distribution) == "uniform") info.bounds = Bounds::closed_open;
       return open_bulk(std::move(info), entry.draw(start(request.spec), parameters));
     };
-    generator.offers.push_back({entry.distribution, entry.type, entry.variant, entry.call, open});
+    generator.routines.push_back({entry.distribution, entry.type, entry.variant, entry.call, open});
   }
-  if (bits % 32 != 0) generator.offers.push_back(packed_offer(generator.offers.front(), bits));
+  if (bits % 32 != 0)
+    generator.routines.push_back(packed_routine(generator.routines.front(), bits));
   // libstdc++ changes method at a Poisson mean of 12, a binomial mean of 8 and a gamma shape of 1.
-  generator.switches = poisson_switches({12});
-  generator.switches.insert(
-      generator.switches.end(),
+  generator.edge_cases = poisson_edge_cases({12});
+  generator.edge_cases.insert(
+      generator.edge_cases.end(),
       {"binomial(1000,0.0079)", "binomial(1000,0.0081)", "gamma(0.99,1)", "gamma(1.01,1)"});
   generator.library = library_version;
   generator.obstacle = why_not_on_gpu;
@@ -248,7 +249,7 @@ std::vector<Generator> std_generators() {
       engine<std::knuth_b>("knuth_b"),
       engine<std::default_random_engine>("default_random_engine"),
   };
-  return led_by({"mt19937"}, std::move(all));
+  return with_main_engines({"mt19937"}, std::move(all));
 }
 
 }  // namespace randassay::generators

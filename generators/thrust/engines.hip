@@ -128,8 +128,8 @@ template <class Engine, class Draw>
 std::unique_ptr<Source> open_draw(SourceInfo info, const Request& request) {
   check_serial_start(request.spec, kJumps<Engine>);
   info.on_device = uses_gpu(request.device);
-  info.terms.takes_threads = info.on_device;
-  if (kJumps<Engine>) info.terms.farthest_offset = UINT64_MAX;
+  info.contract.takes_threads = info.on_device;
+  if (kJumps<Engine>) info.contract.farthest_offset = UINT64_MAX;
   if (request.distribution && request.distribution->name() == "uniform") {
     info.bounds = Bounds::closed_open;
   }
@@ -149,21 +149,21 @@ std::unique_ptr<Source> open_draw(SourceInfo info, const Request& request) {
 }
 
 template <class Engine, class Draw>
-Offer offer(const char* distribution, const char* call) {
+Routine routine(const char* distribution, const char* call) {
   return {distribution, type_of<typename Draw::Value>(), "", call, open_draw<Engine, Draw>};
 }
 
 template <class Engine, class Real>
-void add_real(std::vector<Offer>& offers) {
-  offers.push_back(offer<Engine, Sampled<thrust::uniform_real_distribution<Real>>>(
+void add_real(std::vector<Routine>& routines) {
+  routines.push_back(routine<Engine, Sampled<thrust::uniform_real_distribution<Real>>>(
       "uniform", "thrust::uniform_real_distribution"));
-  offers.push_back(offer<Engine, Sampled<thrust::normal_distribution<Real>>>(
+  routines.push_back(routine<Engine, Sampled<thrust::normal_distribution<Real>>>(
       "normal", "thrust::normal_distribution"));
 }
 
 template <class Engine, class... Integers>
-void add_whole(std::vector<Offer>& offers) {
-  (offers.push_back(offer<Engine, Sampled<thrust::uniform_int_distribution<Integers>>>(
+void add_whole(std::vector<Routine>& routines) {
+  (routines.push_back(routine<Engine, Sampled<thrust::uniform_int_distribution<Integers>>>(
        "uniform_int", "thrust::uniform_int_distribution")),
    ...);
 }
@@ -176,16 +176,16 @@ std::string library_version() {
 template <class Engine>
 Generator engine(const std::string& name) {
   Generator generator{"thrust:" + name, library_version()};
-  std::vector<Offer>& offers = generator.offers;
-  offers.push_back(offer<Engine, Raw<Engine>>("", "operator()"));
-  add_real<Engine, float>(offers);
-  add_real<Engine, double>(offers);
-  add_whole<Engine, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t>(offers);
-  offers.push_back(offer<Engine, Shuffled>("permutation", "thrust::shuffle_copy"));
+  std::vector<Routine>& routines = generator.routines;
+  routines.push_back(routine<Engine, Raw<Engine>>("", "operator()"));
+  add_real<Engine, float>(routines);
+  add_real<Engine, double>(routines);
+  add_whole<Engine, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t>(routines);
+  routines.push_back(routine<Engine, Shuffled>("permutation", "thrust::shuffle_copy"));
   constexpr unsigned kBits = std::bit_width(Engine::max);
-  if (kBits % 32 != 0) offers.push_back(packed_offer(offers.front(), kBits));
+  if (kBits % 32 != 0) routines.push_back(packed_routine(routines.front(), kBits));
   // The shuffle's cipher works on the next power of two, from 16 up.
-  generator.switches = {"permutation(15)", "permutation(16)", "permutation(17)"};
+  generator.edge_cases = {"permutation(15)", "permutation(16)", "permutation(17)"};
   generator.library = library_version;
   return generator;
 }
@@ -203,7 +203,7 @@ std::vector<Generator> thrust_generators() {
       engine<thrust::ranlux48>("ranlux48"),
       engine<thrust::taus88>("taus88"),
   };
-  return led_by({"minstd_rand"}, std::move(all));
+  return with_main_engines({"minstd_rand"}, std::move(all));
 }
 
 }  // namespace randassay::generators

@@ -44,13 +44,13 @@ class CounterSource final : public Source {
   CounterSource(SourceInfo info, const SourceSpec& spec)
       : Source(std::move(info)), key_{spec.seed, spec.subsequence}, offset_(spec.offset) {}
 
-  View read(uint64_t first, std::size_t count, void* scratch) override {
+  View produce(uint64_t first, std::size_t count, void* scratch) override {
     const Range<Engine> range = range_of(first, count, scratch);
     for (uint64_t block = 0; block < range.blocks(); ++block) range.fill(block);
     return {scratch, count, info().type};
   }
 
-  View read_device(uint64_t first, std::size_t count, void* scratch) override {
+  View produce_on_device(uint64_t first, std::size_t count, void* scratch) override {
     constexpr unsigned kThreads = 128;
     const Range<Engine> range = range_of(first, count, scratch);
     if (count != 0) {

@@ -18,7 +18,7 @@ class SerialSource final : public Source {
  public:
   SerialSource(SourceInfo info, Fill fill) : Source(std::move(info)), fill_(std::move(fill)) {}
 
-  View read(uint64_t /*first*/, std::size_t count, void* scratch) override {
+  View produce(uint64_t /*first*/, std::size_t count, void* scratch) override {
     fill_(scratch, count);
     return {scratch, count, info().type};
   }

@@ -5,7 +5,7 @@
 
 namespace randassay {
 
-// The base of the three kinds below, which say where the fault lies.
+// The base of the kinds below, which say where the fault lies.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -27,6 +27,12 @@ class InputError : public Error {
 class DeviceError : public Error {
  public:
   using Error::Error;
+};
+
+// Options::stop has ended a function that returns no Report, before it had its result.
+class Interrupted : public Error {
+ public:
+  Interrupted() : Error("the run was interrupted") {}
 };
 
 }  // namespace randassay

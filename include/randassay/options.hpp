@@ -35,7 +35,7 @@ struct Options {
   // Told the values done and their total (0 if unknown), by one thread at a time.
   std::function<void(std::uint64_t done, std::uint64_t total)> progress;
   // Once this is true, the run ends early. Its report covers the values that it has seen, is marked
-  // as interrupted, and is never a pass.
+  // as interrupted, and is never a pass. A function that returns no report throws Interrupted.
   const std::atomic<bool>* stop = nullptr;
   // These two are for audit() and bits() of a SourceSpec, and for survey(). No result depends on
   // them. A file to save the counts in as the run goes, and to resume from if it exists.

@@ -64,6 +64,8 @@ struct Check {
   // Whether it failed, and no worse than a file of accepted failures allows. Its verdict is then
   // pass.
   bool accepted = false;
+  // Where log_p is minus infinity: how many values or rows were impossible. 0 if it counts none.
+  std::uint64_t violations = 0;
 
   double p_value() const { return std::exp(log_p); }
   double log10_p() const { return log_p / std::log(10.0); }
@@ -127,6 +129,8 @@ struct Cell {
   Verdict verdict = Verdict::inconclusive;
   std::string detail;
   std::string repeat;
+  // Whether it passes only because its failures are accepted ones.
+  bool accepted = false;
 };
 
 struct Report {
@@ -196,5 +200,9 @@ std::string to_json(const Report& report);
 // InputError for other text.
 Report from_json(std::string_view json);
 std::ostream& operator<<(std::ostream& out, const Report& report);
+
+// Text as the reports show it: one line of valid UTF-8. Control characters, marks that reorder text
+// and stray bytes become \xNN.
+std::string printable(std::string_view text);
 
 }  // namespace randassay

@@ -56,7 +56,7 @@ class BinarySource final : public Source {
         storage_(std::move(storage)),
         notes_(std::move(notes)) {}
 
-  View read(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce(std::uint64_t first, std::size_t count, void* scratch) override {
     const std::size_t width = size_of(storage_.type);
     if (storage_.count) {
       count = std::min<std::uint64_t>(count, *storage_.count - std::min(first, *storage_.count));

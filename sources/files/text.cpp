@@ -56,7 +56,7 @@ class TextSource final : public Source {
     if (inferred) wanted_ += ", as the first values are; pass --type f64";
   }
 
-  View read(std::uint64_t /*first*/, std::size_t count, void* scratch) override {
+  View produce(std::uint64_t /*first*/, std::size_t count, void* scratch) override {
     const Type type = info().type;
     if (!is_floating(type)) return {scratch, read_integers(count, scratch), type};
     const auto read_as = [&](auto zero) {

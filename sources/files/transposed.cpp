@@ -84,7 +84,7 @@ class TransposedSource final : public WrappedSource {
     rows_in_band_ = std::min(shape_[axis_], most_in_band / row_);
   }
 
-  View read(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce(std::uint64_t first, std::size_t count, void* scratch) override {
     count = std::min<std::uint64_t>(count, size_ - std::min(first, size_));
     for (std::size_t done = 0; done < count;) {
       done += read_from_band(first + done, count - done,

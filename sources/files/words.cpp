@@ -29,7 +29,7 @@ class NarrowedSource final : public WrappedSource {
  public:
   using WrappedSource::WrappedSource;
 
-  View read(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce(std::uint64_t first, std::size_t count, void* scratch) override {
     const Type from = inner().info().type;
     const Type to = info().type;
     std::array<char, kChunk + 8> wide{};
@@ -64,7 +64,7 @@ class PackedSource final : public WrappedSource {
   PackedSource(SourceInfo info, std::unique_ptr<Source> bits, std::size_t left_over)
       : WrappedSource(std::move(info), std::move(bits)), left_over_(left_over) {}
 
-  View read(std::uint64_t first, std::size_t count, void* scratch) override {
+  View produce(std::uint64_t first, std::size_t count, void* scratch) override {
     const std::size_t width = size_of(info().type);
     std::array<std::uint64_t, kChunk / 8> eights{};
     auto* out = static_cast<unsigned char*>(scratch);
@@ -99,7 +99,7 @@ class DigitSource final : public Source {
   DigitSource(SourceInfo info, std::unique_ptr<Input> input)
       : Source(std::move(info)), input_(std::move(input)) {}
 
-  View read(std::uint64_t /*first*/, std::size_t count, void* scratch) override {
+  View produce(std::uint64_t /*first*/, std::size_t count, void* scratch) override {
     auto* const out = static_cast<char*>(scratch);
     std::size_t done = 0;
     while (const std::size_t got = input_->read(position_, count - done, out + done)) {

@@ -26,11 +26,24 @@ std::string first_unusual(const Evidence& evidence, End end) {
   return first == 0 ? "" : "; the first so far out is at " + index_text(first);
 }
 
-// Describes values within a discrete law's ends that it cannot give, if there are any.
-std::string impossible_count(const Evidence& evidence) {
+// The values in the finite bins that lie wholly beyond a limit.
+double count_beyond(const Evidence& evidence, End end, double limit) {
+  const BinnedLaw& bins = evidence.bins();
+  double count = 0;
+  for (int bin = 1; bin + 1 < bins.size(); ++bin) {
+    const double nearest = bins.format().value(end == kLow ? bins.last(bin) : bins.first(bin));
+    if (end == kLow ? nearest < limit : nearest > limit) count += evidence.count(bin, bin + 1);
+  }
+  return count;
+}
+
+// Describes values within a discrete law's ends that it cannot give, if there are any, and counts
+// them as the check's violations.
+std::string impossible_count(const Evidence& evidence, Check& check) {
   const BinnedLaw& bins = evidence.bins();
   if (!bins.law().discrete()) return "";
   if (const Count fractions = evidence.sketch().sums().fractions; fractions != 0) {
+    check.violations += fractions;
     return fmt::format("{} of the values are not whole numbers, first at {}",
                        with_commas(fractions),
                        index_text(evidence.sketch().peaks().first_fraction));
@@ -42,6 +55,7 @@ std::string impossible_count(const Evidence& evidence) {
     const bool exact = x + 2 < std::ldexp(2, bins.format().fraction_bits()) &&
                        evidence.null().allowance().rounding_at(x) <= 0.5;
     if (!within || !exact) continue;
+    check.violations += evidence.count(bin, bin + 1);
     return fmt::format("an impossible value: {} {}", evidence.event_text(bin, bin + 1),
                        evidence.compare(bin, bin + 1).describe());
   }
@@ -73,6 +87,7 @@ Check check_non_finite(const Evidence& evidence) {
     const double log_p = log_binomial_at_least(count, n, chance.ideal > 0 ? chance.most : 0);
     check.log_p = std::min(check.log_p, log_smallest_of(log_p, 2));
     check.statistic += count;
+    check.violations += count;
     const std::uint64_t first = ~evidence.sketch().peaks().first_non_finite[kind];
     check.place.first = std::min(check.place.first.value_or(first), first);
     check.effect->seen += count;
@@ -98,6 +113,8 @@ Check check_bounds(const Evidence& evidence) {
     const bool excluded = *x == evidence.bins().format().round(bound);
     check.log_p = kLogImpossible;
     check.statistic = *x;
+    check.violations +=
+        std::max(1.0, count_beyond(evidence, end, end == kLow ? limits.low : limits.high));
     const auto origin = static_cast<double>(evidence.bins().origin());
     check.effect = {fmt::format("{} value", extreme_name(end)), origin + *x, origin + bound};
     if (const Count first = evidence.sketch().peaks().first_unusual[end])
@@ -111,7 +128,7 @@ Check check_bounds(const Evidence& evidence) {
                           law.discrete() ? evidence.value_text(bound) : fmt::format("{}", bound)),
         first_unusual(evidence, end));
   }
-  if (const std::string found = impossible_count(evidence);
+  if (const std::string found = impossible_count(evidence, check);
       check.detail.empty() && !found.empty()) {
     check.log_p = kLogImpossible;
     check.detail = found;

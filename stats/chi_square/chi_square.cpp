@@ -9,7 +9,7 @@
 
 #include "stats/chi_square/pearson_sums.hpp"
 #include "stats/numerics/tails.hpp"
-#include "stats/values/words.hpp"
+#include "stats/values/promoted.hpp"
 
 namespace randassay {
 namespace {
@@ -21,8 +21,8 @@ void for_each_block(View a, View b, F f) {
   std::array<double, 512> room_a;
   std::array<double, 512> room_b;
   for (std::size_t first = 0; first < a.size(); first += room_a.size()) {
-    f(first, stats::words_of(a.subview(first, room_a.size()), room_a.data()),
-      stats::words_of(b.subview(first, room_b.size()), room_b.data()));
+    f(first, stats::promoted(a.subview(first, room_a.size()), room_a.data()),
+      stats::promoted(b.subview(first, room_b.size()), room_b.data()));
   }
 }
 

@@ -14,8 +14,8 @@
 #include <vector>
 
 #include "stats/numerics/tails.hpp"
+#include "stats/values/promoted.hpp"
 #include "stats/values/rounding_interval.hpp"
-#include "stats/values/words.hpp"
 
 namespace randassay {
 namespace stats {

@@ -3,7 +3,7 @@
 #include <randassay/moments.hpp>
 
 #include "stats/moments/power_sums.hpp"
-#include "stats/values/words.hpp"
+#include "stats/values/promoted.hpp"
 
 namespace randassay {
 namespace {

@@ -127,6 +127,7 @@ std::vector<Check> check_permutations(const PermutationCounts& counts) {
             with_commas(counts.broken_rows), counts.lowest, counts.lowest + counts.length - 1,
             with_commas(counts.first_broken), with_commas(counts.first_broken * counts.length)),
         0};
+    checks[0].violations = counts.broken_rows;
     checks[0].place.first = counts.first_broken * counts.length;
   }
   if (counts.rows == 0) return checks;

@@ -5,7 +5,7 @@
 
 #include <randassay/edf.hpp>
 
-#include "stats/values/words.hpp"
+#include "stats/values/promoted.hpp"
 
 namespace randassay {
 namespace {
@@ -42,16 +42,16 @@ void replace_by_shares(const std::vector<double>& sorted, double* points) {
 
 // The keys are sorted at the end of the room that the values then take, from its start.
 Edf::Edf(View sample) : sorted_(zeros(sample.size())) {
-  stats::visit_word(stats::word_type(sample.type()), [&]<class Word>(Word /*zero*/) {
-    using Key = stats::Key<Word>;
+  stats::visit_promoted(stats::promoted_type(sample.type()), [&]<class Number>(Number /*zero*/) {
+    using Key = stats::Key<Number>;
     Key* keys = reinterpret_cast<Key*>(sorted_.data() + size()) - size();
-    stats::write_sorted_keys<Word>(sample, "the sample", keys);
+    stats::write_sorted_keys<Number>(sample, "the sample", keys);
     std::array<Key, 512> room;
     for (std::size_t first = 0; first < size(); first += room.size()) {
       const std::size_t count = std::min(room.size(), size() - first);
       std::memcpy(room.data(), keys + first, count * sizeof(Key));
       std::transform(room.data(), room.data() + count, &sorted_[first],
-                     [](Key key) { return static_cast<double>(stats::word_of<Word>(key)); });
+                     [](Key key) { return static_cast<double>(stats::number_of<Number>(key)); });
     }
   });
 }

@@ -6,8 +6,8 @@
 #include <mutex>
 #include <numeric>
 
-#include "stats/ranks/cell_kernels.hpp"
-#include "stats/ranks/cell_passes.hpp"
+#include "stats/ranks/bucket_kernels.hpp"
+#include "stats/ranks/bucket_passes.hpp"
 #include "support/threads.hpp"
 
 namespace randassay::stats {
@@ -17,52 +17,52 @@ constexpr std::size_t kBlock = 512;
 constexpr std::size_t kLeastPerWorker = std::size_t{1} << 19;
 constexpr std::size_t kMostPerCounter = std::size_t{1} << 31;
 
-template <class Word>
-class HostPasses final : public CellPasses<Word> {
+template <class Number>
+class HostPasses final : public BucketPasses<Number> {
  public:
   HostPasses(View a, View b, unsigned threads) : samples_{a, b}, threads_(threads) {}
 
   // The counters then fill half a megabyte, which stays in a core's own cache.
-  std::int32_t most_cells() const override { return 1 << 17; }
+  std::int32_t most_buckets() const override { return 1 << 17; }
 
-  void pick(int sample, std::size_t picks, Key<Word>* keys) override {
+  void pick(int sample, std::size_t picks, Key<Number>* keys) override {
     const View values = samples_[sample];
     visit(values.type(), [&]<class T>(T /*zero*/) {
       for (std::size_t k = 0; k < picks; ++k) {
-        keys[k] = key_of(to_word<Word>(values.as<T>()[pick_index(k, picks, values.size())]));
+        keys[k] = key_of(promote<Number>(values.as<T>()[pick_index(k, picks, values.size())]));
       }
     });
   }
 
-  void use(const CellMap<Word>& map) override { map_ = map; }
+  void use(const BucketMap<Number>& map) override { map_ = map; }
 
   void count() override { counts_ = {count(0), count(1)}; }
   Counts take_counts() override { return std::move(counts_); }
 
-  void gather(int sample, const CellSet& cells, Key<Word>* keys, std::size_t size) override {
+  void gather(int sample, const BucketSet& buckets, Key<Number>* keys, std::size_t size) override {
     const View values = samples_[sample];
-    std::vector<std::uint8_t> wanted(map_.cells() + 1);
-    cells.for_each([&](std::int32_t cell) { wanted[cell] = 1; });
+    std::vector<std::uint8_t> wanted(map_.buckets() + 1);
+    buckets.for_each([&](std::int32_t bucket) { wanted[bucket] = 1; });
     std::vector<std::int32_t> wanted_below(wanted.size() + 1);
     std::inclusive_scan(wanted.begin(), wanted.end(), wanted_below.begin() + 1, std::plus<>(), 0);
     std::atomic<std::size_t> written = 0;
     const unsigned workers = workers_for(values);
     run_workers(workers, [&](unsigned worker) {
       Block block;
-      std::array<Word, kBlock> kept;
+      std::array<Number, kBlock> kept;
       for (auto [index, end] = share_of(values, worker, workers); index < end; ++index) {
-        const CellRange range = ranges_[sample][index];
+        const BucketRange range = ranges_[sample][index];
         if (wanted_below[range.least] == wanted_below[range.most + 1]) continue;
         block.read(values, index, map_);
         std::size_t found = 0;
-        block.for_each([&, flags = wanted.data()](Word word, std::int32_t cell) {
-          kept[found] = word;
-          found += flags[cell];
+        block.for_each([&, flags = wanted.data()](Number number, std::int32_t bucket) {
+          kept[found] = number;
+          found += flags[bucket];
         });
         const std::size_t at = found == 0 ? 0 : written.fetch_add(found, std::memory_order_relaxed);
         if (at + found > size) return;
         std::transform(kept.data(), kept.data() + found, keys + at,
-                       [](Word word) { return key_of(word); });
+                       [](Number number) { return key_of(number); });
       }
     });
     if (written != size) throw ArgumentError("the values changed while they were being compared");
@@ -71,35 +71,35 @@ class HostPasses final : public CellPasses<Word> {
  private:
   class Block {
    public:
-    CellRange read(View values, std::size_t index, const CellMap<Word>& map) {
-      words_ = words_of(values.subview(index * kBlock, kBlock), room_.data());
+    BucketRange read(View values, std::size_t index, const BucketMap<Number>& map) {
+      numbers_ = promoted(values.subview(index * kBlock, kBlock), room_.data());
       const View later = values.subview((index + 2) * kBlock, values.size());
       ahead_ =
-          static_cast<const char*>(later.bytes() >= sizeof room_ ? later.data() : words_.data());
-      return find_cells(map, words_.data(), words_.size(), cells_.data());
+          static_cast<const char*>(later.bytes() >= sizeof room_ ? later.data() : numbers_.data());
+      return find_buckets(map, numbers_.data(), numbers_.size(), buckets_.data());
     }
 
-    std::size_t size() const { return words_.size(); }
+    std::size_t size() const { return numbers_.size(); }
 
     // Fetches later input meanwhile, since the memory would otherwise idle through this loop.
     template <class F>
     void for_each(F f) const {
-      constexpr std::size_t kPerLine = 64 / sizeof(Word);
-      const std::span<const Word> words = words_;
+      constexpr std::size_t kPerLine = 64 / sizeof(Number);
+      const std::span<const Number> numbers = numbers_;
       const char* ahead = ahead_;
       std::size_t i = 0;
-      for (; i + kPerLine <= words.size(); i += kPerLine) {
-        hwy::Prefetch(ahead + i * sizeof(Word));
-        for (std::size_t k = 0; k < kPerLine; ++k) f(words[i + k], cells_[i + k]);
+      for (; i + kPerLine <= numbers.size(); i += kPerLine) {
+        hwy::Prefetch(ahead + i * sizeof(Number));
+        for (std::size_t k = 0; k < kPerLine; ++k) f(numbers[i + k], buckets_[i + k]);
       }
-      for (; i < words.size(); ++i) f(words[i], cells_[i]);
+      for (; i < numbers.size(); ++i) f(numbers[i], buckets_[i]);
     }
 
    private:
-    std::array<Word, kBlock> room_;
-    std::array<std::int32_t, kBlock> cells_;
-    std::span<const Word> words_;
-    const char* ahead_ = nullptr;  // At least as long as the words.
+    std::array<Number, kBlock> room_;
+    std::array<std::int32_t, kBlock> buckets_;
+    std::span<const Number> numbers_;
+    const char* ahead_ = nullptr;  // At least as long as the numbers.
   };
 
   unsigned workers_for(View values) const {
@@ -118,7 +118,7 @@ class HostPasses final : public CellPasses<Word> {
   std::vector<std::uint64_t> count(int sample) {
     const View values = samples_[sample];
     ranges_[sample].resize(blocks_of(values));
-    std::vector<std::uint64_t> totals(map_.cells() + 1);
+    std::vector<std::uint64_t> totals(map_.buckets() + 1);
     std::mutex mutex;
     const unsigned workers = workers_for(values);
     run_workers(workers, [&](unsigned worker) {
@@ -128,11 +128,11 @@ class HostPasses final : public CellPasses<Word> {
         std::vector<std::uint32_t> counts(totals.size());
         const std::size_t stop = std::min(end, index + kMostPerCounter / kBlock);
         for (; index < stop; ++index) {
-          const CellRange range = ranges_[sample][index] = block.read(values, index, map_);
+          const BucketRange range = ranges_[sample][index] = block.read(values, index, map_);
           if (range.least == range.most) {
             counts[range.least] += block.size();
           } else {
-            block.for_each([own = counts.data()](Word, std::int32_t cell) { ++own[cell]; });
+            block.for_each([own = counts.data()](Number, std::int32_t bucket) { ++own[bucket]; });
           }
         }
         const std::scoped_lock lock(mutex);
@@ -144,23 +144,23 @@ class HostPasses final : public CellPasses<Word> {
 
   std::array<View, 2> samples_;
   unsigned threads_;
-  CellMap<Word> map_;
+  BucketMap<Number> map_;
   Counts counts_;
-  // Each block's cells, so that gathering can pass over much of sorted or discrete input.
-  std::array<std::vector<CellRange>, 2> ranges_;
+  // Each block's buckets, so that gathering can pass over much of sorted or discrete input.
+  std::array<std::vector<BucketRange>, 2> ranges_;
 };
 
 }  // namespace
 
-template <class Word>
-std::unique_ptr<CellPasses<Word>> host_passes(View a, View b, unsigned threads) {
-  return std::make_unique<HostPasses<Word>>(a, b, threads);
+template <class Number>
+std::unique_ptr<BucketPasses<Number>> host_passes(View a, View b, unsigned threads) {
+  return std::make_unique<HostPasses<Number>>(a, b, threads);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
-#define RANDASSAY_INSTANTIATE(Word) \
-  template std::unique_ptr<CellPasses<Word>> host_passes(View, View, unsigned);
+#define RANDASSAY_INSTANTIATE(Number) \
+  template std::unique_ptr<BucketPasses<Number>> host_passes(View, View, unsigned);
 // NOLINTEND(bugprone-macro-parentheses)
-RANDASSAY_FOR_EACH_WORD(RANDASSAY_INSTANTIATE)
+RANDASSAY_FOR_EACH_PROMOTED(RANDASSAY_INSTANTIATE)
 
 }  // namespace randassay::stats

@@ -2,7 +2,7 @@
 //
 // The CDF at the ends of a stretch of sorted values bounds every gap within it, so stretches are
 // halved only while they could hold the largest, and the CDF is evaluated about sqrt(n) times. A
-// large sample is not sorted: it is counted into cells, and the same bounds pick the few to sort.
+// large sample is not sorted: it is counted into buckets, and the same bounds pick the few to sort.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -14,7 +14,7 @@
 #include <randassay/edf.hpp>
 #include <randassay/hypothesis.hpp>
 
-#include "stats/ranks/cell_passes.hpp"
+#include "stats/ranks/bucket_passes.hpp"
 #include "stats/ranks/ks_null.hpp"
 #include "stats/values/rounding_interval.hpp"
 
@@ -87,20 +87,20 @@ class GapToCdf {
     const double cdf = law_.cdf(x);
     if ((counts_above_ && share(index + 1) - cdf >= best_.statistic) ||
         (counts_below_ && cdf - share(index) >= best_.statistic)) {
-      // The EDF at x is matched with the CDF at the top of x's cell, and the EDF just below x with
-      // its bottom. A continuous law's cell that expects next to no value is a point, as in the
-      // textbook.
-      const stats::RoundingInterval cell = stats::rounding_interval(x, type_);
-      double bottom = law_.cdf(cell.lower);
-      double top = law_.cdf(cell.upper);
+      // The EDF at x is matched with the CDF at the top of x's rounding interval, and the EDF just
+      // below x with its bottom. For a continuous law, an interval that expects next to no value is
+      // a point, as in the textbook.
+      const stats::RoundingInterval rounding = stats::rounding_interval(x, type_);
+      double bottom = law_.cdf(rounding.lower);
+      double top = law_.cdf(rounding.upper);
       if ((top - bottom) * size_ < 0.01 && !law_.discrete()) bottom = top = cdf;
-      if (counts_above_) offer(share(index + 1) - top, x, 1);
-      if (counts_below_) offer(bottom - share(index), x, -1);
+      if (counts_above_) keep_if_larger(share(index + 1) - top, x, 1);
+      if (counts_below_) keep_if_larger(bottom - share(index), x, -1);
     }
     return {index, cdf};
   }
 
-  void offer(double gap, double location, int sign) {
+  void keep_if_larger(double gap, double location, int sign) {
     if (gap < best_.statistic || (gap == best_.statistic && location >= best_.location)) return;
     best_.statistic = gap;
     best_.location = location;
@@ -117,20 +117,20 @@ class GapToCdf {
   KsResult best_;
 };
 
-// A sample that is counted into cells.
-template <class Word>
+// A sample that is counted into buckets.
+template <class Number>
 class CountedSample {
  public:
   CountedSample(View sample, const Law& law, GapToCdf& gap)
-      : law_(law), gap_(gap), passes_(stats::host_passes<Word>(sample, {}, 1)) {
-    map_ = stats::count_into_cells<Word>(*passes_, sample.size(), 0, pivots_);
+      : law_(law), gap_(gap), passes_(stats::host_passes<Number>(sample, {}, 1)) {
+    map_ = stats::count_into_buckets<Number>(*passes_, sample.size(), 0, pivots_);
     const std::vector<std::uint64_t> counts = std::move(passes_->take_counts()[0]);
     if (counts.back() > 0) stats::refuse_nan(sample, "the sample");
     ranks_.resize(counts.size());
     std::exclusive_scan(counts.begin(), counts.end(), ranks_.begin(), std::uint64_t{0});
   }
 
-  // The gaps at the cells' edges suggest a floor. Should rounding leave the largest gap below it,
+  // The gaps at the buckets' edges suggest a floor. Should rounding leave the largest gap below it,
   // the second search starts from a gap that the values do have.
   void search() {
     const double floor = search_above(-1, true);
@@ -138,49 +138,50 @@ class CountedSample {
   }
 
  private:
-  using Key = stats::Key<Word>;
+  using Key = stats::Key<Number>;
 
   struct Edge {
-    std::int32_t cell;  // The one above it.
-    double cdf_below;   // At the last value below it,
-    double cdf_above;   // and at the first above.
+    std::int32_t bucket;  // The one above it.
+    double cdf_below;     // At the last value below it,
+    double cdf_above;     // and at the first above.
   };
   using Stretch = std::pair<Edge, Edge>;
 
-  Edge edge(std::int32_t cell) const {
-    using Limits = std::numeric_limits<Word>;
+  Edge edge(std::int32_t bucket) const {
+    using Limits = std::numeric_limits<Number>;
     Key below = stats::key_of(Limits::has_infinity ? -Limits::infinity() : Limits::min());
     Key above = stats::key_of(Limits::has_infinity ? Limits::infinity() : Limits::max());
     for (Key middle = 0; middle = std::midpoint(below, above), middle != below;) {
-      (map_.cell(stats::word_of<Word>(middle)) < cell ? below : above) = middle;
+      (map_.bucket(stats::number_of<Number>(middle)) < bucket ? below : above) = middle;
     }
     const auto cdf = [&](Key key) {
-      return law_.cdf(static_cast<double>(stats::word_of<Word>(key)));
+      return law_.cdf(static_cast<double>(stats::number_of<Number>(key)));
     };
-    // A cell may start at the least value, or above the greatest.
-    const bool first = map_.cell(stats::word_of<Word>(below)) >= cell;
-    const bool last = map_.cell(stats::word_of<Word>(above)) < cell;
-    return {cell, cdf(last ? above : below), cdf(first ? below : above)};
+    // A bucket may start at the least value, or above the greatest.
+    const bool first = map_.bucket(stats::number_of<Number>(below)) >= bucket;
+    const bool last = map_.bucket(stats::number_of<Number>(above)) < bucket;
+    return {bucket, cdf(last ? above : below), cdf(first ? below : above)};
   }
 
   double bound(const Stretch& stretch) const {
     const auto& [from, to] = stretch;
-    if (ranks_[from.cell] == ranks_[to.cell]) return -HUGE_VAL;
-    return gap_.bound(ranks_[from.cell], ranks_[to.cell], from.cdf_above, to.cdf_below) + kCdfNoise;
+    if (ranks_[from.bucket] == ranks_[to.bucket]) return -HUGE_VAL;
+    return gap_.bound(ranks_[from.bucket], ranks_[to.bucket], from.cdf_above, to.cdf_below) +
+           kCdfNoise;
   }
 
-  // Searches the cells whose gap may reach `floor`, and returns that.
+  // Searches the buckets whose gap may reach `floor`, and returns that.
   double search_above(double floor, bool raise_floor) {
-    std::vector<Stretch> open{{edge(0), edge(map_.cells())}};
+    std::vector<Stretch> open{{edge(0), edge(map_.buckets())}};
     for (bool halved = true; std::exchange(halved, false);) {
       for (const auto& [from, to] : std::exchange(open, {})) {
         if (bound({from, to}) < floor) continue;
-        if (to.cell - from.cell == 1) {
+        if (to.bucket - from.bucket == 1) {
           open.push_back({from, to});
           continue;
         }
-        const Edge middle = edge(std::midpoint(from.cell, to.cell));
-        const std::size_t rank = ranks_[middle.cell];
+        const Edge middle = edge(std::midpoint(from.bucket, to.bucket));
+        const std::size_t rank = ranks_[middle.bucket];
         if (raise_floor)
           floor = std::max(floor, gap_.bound(rank, rank, middle.cdf_above, middle.cdf_below));
         open.insert(open.end(), {{from, middle}, {middle, to}});
@@ -191,50 +192,50 @@ class CountedSample {
     return floor;
   }
 
-  void sort_and_search(const std::vector<Stretch>& cells) {
-    stats::CellSet wanted(map_.cells());
+  void sort_and_search(const std::vector<Stretch>& buckets) {
+    stats::BucketSet wanted(map_.buckets());
     std::size_t size = 0;
-    for (const auto& [from, to] : cells) {
-      if (map_.holds_one_value(from.cell)) continue;
-      wanted.insert(from.cell);
-      size += ranks_[to.cell] - ranks_[from.cell];
+    for (const auto& [from, to] : buckets) {
+      if (map_.holds_one_value(from.bucket)) continue;
+      wanted.insert(from.bucket);
+      size += ranks_[to.bucket] - ranks_[from.bucket];
     }
     const Buffer<Key> keys = stats::gather_sorted(*passes_, 0, wanted, size);
     const Key* next = keys.data();
     std::vector<double> values;
-    for (const auto& [from, to] : cells) {
-      if (map_.holds_one_value(from.cell)) {
-        values = {map_.upper_edge(from.cell)};
-        for (const std::size_t rank : {ranks_[from.cell], ranks_[to.cell] - 1})
+    for (const auto& [from, to] : buckets) {
+      if (map_.holds_one_value(from.bucket)) {
+        values = {map_.upper_edge(from.bucket)};
+        for (const std::size_t rank : {ranks_[from.bucket], ranks_[to.bucket] - 1})
           gap_.search(values, rank);
         continue;
       }
-      values.resize(ranks_[to.cell] - ranks_[from.cell]);
-      for (double& value : values) value = static_cast<double>(stats::word_of<Word>(*next++));
-      gap_.search(values, ranks_[from.cell]);
+      values.resize(ranks_[to.bucket] - ranks_[from.bucket]);
+      for (double& value : values) value = static_cast<double>(stats::number_of<Number>(*next++));
+      gap_.search(values, ranks_[from.bucket]);
     }
   }
 
   const Law& law_;
   GapToCdf& gap_;
-  std::unique_ptr<stats::CellPasses<Word>> passes_;
-  std::vector<Word> pivots_;
-  stats::CellMap<Word> map_;
-  std::vector<std::uint64_t> ranks_;  // The values below each cell.
+  std::unique_ptr<stats::BucketPasses<Number>> passes_;
+  std::vector<Number> pivots_;
+  stats::BucketMap<Number> map_;
+  std::vector<std::uint64_t> ranks_;  // The values below each bucket.
 };
 
 }  // namespace
 
 KsResult ks_test(View sample, const Distribution& distribution, Alternative alternative) {
   GapToCdf gap(sample, distribution.law(), alternative);
-  // The many ties of 16-bit floats make cells slow, and a sort fast.
+  // The many ties of 16-bit floats make buckets slow, and a sort fast.
   const bool is_half = is_floating(sample.type()) && size_of(sample.type()) == 2;
   if (sample.size() <= kSortOutright || is_half) {
     gap.search(Edf(sample).sorted(), 0);
   } else {
-    stats::visit_word(stats::word_type(sample.type()), [&]<class Word>(Word /*zero*/) {
+    stats::visit_promoted(stats::promoted_type(sample.type()), [&]<class Number>(Number /*zero*/) {
       const Array host = on_host(sample);
-      CountedSample<Word>(host.view(), distribution.law(), gap).search();
+      CountedSample<Number>(host.view(), distribution.law(), gap).search();
     });
   }
   KsResult result = gap.best();

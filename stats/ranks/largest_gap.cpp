@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "stats/ranks/cell_passes.hpp"
+#include "stats/ranks/bucket_passes.hpp"
 #include "stats/ranks/ks_null.hpp"
 #include "stats/ranks/merge_walk.hpp"
 
@@ -13,7 +13,7 @@ namespace {
 
 // Up to this many values in all, sorting them is the faster way.
 constexpr std::size_t kSortOutright = 6000;
-// A table resolves this many values at each end, since one cell may hide a whole far tail.
+// A table resolves this many values at each end, since one bucket may hide a whole far tail.
 constexpr std::uint64_t kResolvedTail = 512;
 
 GapScale scale_for(std::int64_t n, std::int64_t m, Alternative alternative) {
@@ -34,22 +34,23 @@ class GapTracker {
   std::int64_t gap() const { return gap_; }
   double location() const { return location_; }
 
-  // Passes the sorted values of both samples in one cell.
-  template <class Word>
-  void pass_sorted(const CellCounts& cell, const Key<Word>* a, const Key<Word>* b) {
+  // Passes the sorted values of both samples in one bucket.
+  template <class Number>
+  void pass_sorted(const BucketCounts& bucket, const Key<Number>* a, const Key<Number>* b) {
     GapTracker own = *this;  // A local copy stays in registers.
-    walk_distinct<Key<Word>>(
-        {a, cell.a}, {b, cell.b}, [&own, cell](Key<Word> key, std::size_t i, std::size_t j) {
-          own.arrive(cell.a_before + i, cell.b_before + j, true,
-                     [key] { return static_cast<double>(word_of<Word>(key)); });
-        });
+    walk_distinct<Key<Number>>({a, bucket.a}, {b, bucket.b},
+                               [&own, bucket](Key<Number> key, std::size_t i, std::size_t j) {
+                                 own.arrive(bucket.a_before + i, bucket.b_before + j, true, [key] {
+                                   return static_cast<double>(number_of<Number>(key));
+                                 });
+                               });
     *this = own;
   }
 
-  template <class Word>
-  void pass_unsorted(const CellCounts& cell, const CellMap<Word>& map) {
-    arrive(cell.a_before + cell.a, cell.b_before + cell.b, map.holds_one_value(cell.cell),
-           [&] { return map.upper_edge(cell.cell); });
+  template <class Number>
+  void pass_unsorted(const BucketCounts& bucket, const BucketMap<Number>& map) {
+    arrive(bucket.a_before + bucket.a, bucket.b_before + bucket.b,
+           map.holds_one_value(bucket.bucket), [&] { return map.upper_edge(bucket.bucket); });
   }
 
  private:
@@ -71,49 +72,50 @@ class GapTracker {
   double location_ = 0;
 };
 
-// Calls f on each cell that has values, in order.
+// Calls f on each bucket that has values, in order.
 template <class F>
-void for_each_cell(const Counts& counts, F f) {
-  CellCounts cell{};
-  for (; cell.cell + 1 < static_cast<std::int32_t>(counts[0].size()); ++cell.cell) {
-    cell.a = counts[0][cell.cell];
-    cell.b = counts[1][cell.cell];
-    if (cell.a + cell.b > 0) f(cell);
-    cell.a_before += cell.a;
-    cell.b_before += cell.b;
+void for_each_bucket(const Counts& counts, F f) {
+  BucketCounts bucket{};
+  for (; bucket.bucket + 1 < static_cast<std::int32_t>(counts[0].size()); ++bucket.bucket) {
+    bucket.a = counts[0][bucket.bucket];
+    bucket.b = counts[1][bucket.bucket];
+    if (bucket.a + bucket.b > 0) f(bucket);
+    bucket.a_before += bucket.a;
+    bucket.b_before += bucket.b;
   }
 }
 
-// A cell that can only equal the best so far is listed, since the gap's place is wanted too.
-std::vector<CellCounts> shortlist_of(const Counts& counts, const GapScale& scale) {
+// A bucket that can only equal the best so far is listed, since the gap's place is wanted too.
+std::vector<BucketCounts> shortlist_of(const Counts& counts, const GapScale& scale) {
   std::int64_t best = 0;
-  for_each_cell(counts, [&](const CellCounts& cell) {
-    best = std::max(best, scale.size(scale.gap(cell.a_before + cell.a, cell.b_before + cell.b)));
+  for_each_bucket(counts, [&](const BucketCounts& bucket) {
+    best = std::max(best,
+                    scale.size(scale.gap(bucket.a_before + bucket.a, bucket.b_before + bucket.b)));
   });
-  std::vector<CellCounts> cells;
-  for_each_cell(counts, [&](const CellCounts& cell) {
-    if (scale.bound(scale.gap(cell.a_before, cell.b_before), cell.a, cell.b) >= best)
-      cells.push_back(cell);
+  std::vector<BucketCounts> buckets;
+  for_each_bucket(counts, [&](const BucketCounts& bucket) {
+    if (scale.bound(scale.gap(bucket.a_before, bucket.b_before), bucket.a, bucket.b) >= best)
+      buckets.push_back(bucket);
   });
-  return cells;
+  return buckets;
 }
 
-template <class Word>
-void insert_tails(const CellMap<Word>& map, const Counts& counts, CellSet& cells) {
+template <class Number>
+void insert_tails(const BucketMap<Number>& map, const Counts& counts, BucketSet& buckets) {
   for (const bool upper : {false, true}) {
     std::uint64_t passed = 0;
-    for (std::int32_t k = 0; k < map.cells() && passed < kResolvedTail; ++k) {
-      const std::int32_t cell = upper ? map.cells() - 1 - k : k;
-      if (!map.holds_one_value(cell)) cells.insert(cell);
-      passed += counts[0][cell] + counts[1][cell];
+    for (std::int32_t k = 0; k < map.buckets() && passed < kResolvedTail; ++k) {
+      const std::int32_t bucket = upper ? map.buckets() - 1 - k : k;
+      if (!map.holds_one_value(bucket)) buckets.insert(bucket);
+      passed += counts[0][bucket] + counts[1][bucket];
     }
   }
 }
 
-template <class Word>
-void search_cells(CellPasses<Word>& passes, View a, View b, GapTracker& tracker) {
-  std::vector<Word> pivots;
-  const CellMap<Word> map = count_into_cells(passes, a.size(), b.size(), pivots);
+template <class Number>
+void search_buckets(BucketPasses<Number>& passes, View a, View b, GapTracker& tracker) {
+  std::vector<Number> pivots;
+  const BucketMap<Number> map = count_into_buckets(passes, a.size(), b.size(), pivots);
   auto shortlist = passes.shortlist(tracker.scale());
   Counts counts;
   if (!shortlist || tracker.has_table()) {
@@ -122,46 +124,47 @@ void search_cells(CellPasses<Word>& passes, View a, View b, GapTracker& tracker)
     if (counts[1].back() > 0) refuse_nan(b, kSecondSample);
     if (!shortlist) shortlist = shortlist_of(counts, tracker.scale());
   }
-  CellSet to_sort(map.cells());
-  for (const CellCounts& cell : *shortlist) {
-    if (!map.holds_one_value(cell.cell)) to_sort.insert(cell.cell);
+  BucketSet to_sort(map.buckets());
+  for (const BucketCounts& bucket : *shortlist) {
+    if (!map.holds_one_value(bucket.bucket)) to_sort.insert(bucket.bucket);
   }
   if (tracker.has_table()) insert_tails(map, counts, to_sort);
   const auto for_each_needed = [&](auto f) {
-    if (tracker.has_table()) return for_each_cell(counts, f);
-    for (const CellCounts& cell : *shortlist) f(cell);
+    if (tracker.has_table()) return for_each_bucket(counts, f);
+    for (const BucketCounts& bucket : *shortlist) f(bucket);
   };
 
   std::array<std::size_t, 2> sizes{};
-  for_each_needed([&](const CellCounts& cell) {
-    if (to_sort.contains(cell.cell)) sizes = {sizes[0] + cell.a, sizes[1] + cell.b};
+  for_each_needed([&](const BucketCounts& bucket) {
+    if (to_sort.contains(bucket.bucket)) sizes = {sizes[0] + bucket.a, sizes[1] + bucket.b};
   });
   const auto keys_a = gather_sorted(passes, 0, to_sort, sizes[0]);
   const auto keys_b = gather_sorted(passes, 1, to_sort, sizes[1]);
-  const Key<Word>* next_a = keys_a.data();
-  const Key<Word>* next_b = keys_b.data();
-  for_each_needed([&](const CellCounts& cell) {
-    if (!to_sort.contains(cell.cell)) return tracker.pass_unsorted(cell, map);
-    tracker.pass_sorted<Word>(cell, next_a, next_b);
-    next_a += cell.a;
-    next_b += cell.b;
+  const Key<Number>* next_a = keys_a.data();
+  const Key<Number>* next_b = keys_b.data();
+  for_each_needed([&](const BucketCounts& bucket) {
+    if (!to_sort.contains(bucket.bucket)) return tracker.pass_unsorted(bucket, map);
+    tracker.pass_sorted<Number>(bucket, next_a, next_b);
+    next_a += bucket.a;
+    next_b += bucket.b;
   });
 }
 
-template <class Word>
+template <class Number>
 void search(View a, View b, const GapSearch& how, GapTracker& tracker) {
   if (a.size() + b.size() <= kSortOutright) {
-    const auto keys_a = sorted_keys<Word>(a, kFirstSample);
-    const auto keys_b = sorted_keys<Word>(b, kSecondSample);
-    tracker.pass_sorted<Word>({0, 0, 0, a.size(), b.size()}, keys_a.data(), keys_b.data());
+    const auto keys_a = sorted_keys<Number>(a, kFirstSample);
+    const auto keys_b = sorted_keys<Number>(b, kSecondSample);
+    tracker.pass_sorted<Number>({0, 0, 0, a.size(), b.size()}, keys_a.data(), keys_b.data());
   } else if (is_on_device(a.memory()) && is_on_device(b.memory())) {
     Buffer<std::byte> own_scratch;
-    search_cells(*device_passes<Word>(a, b, how.scratch != nullptr ? *how.scratch : own_scratch), a,
-                 b, tracker);
+    search_buckets(
+        *device_passes<Number>(a, b, how.scratch != nullptr ? *how.scratch : own_scratch), a, b,
+        tracker);
   } else {
     const Array host_a = on_host(a);
     const Array host_b = on_host(b);
-    search_cells(*host_passes<Word>(host_a.view(), host_b.view(), how.threads), a, b, tracker);
+    search_buckets(*host_passes<Number>(host_a.view(), host_b.view(), how.threads), a, b, tracker);
   }
 }
 
@@ -175,7 +178,8 @@ KsResult largest_gap(View a, View b, const GapSearch& how) {
   const auto m = static_cast<std::int64_t>(b.size());
   const GapScale scale = scale_for(n, m, alternative);
   GapTracker tracker(scale, how.table);
-  visit_word(word_type(a, b), [&]<class Word>(Word /*zero*/) { search<Word>(a, b, how, tracker); });
+  visit_promoted(promoted_type(a, b),
+                 [&]<class Number>(Number /*zero*/) { search<Number>(a, b, how, tracker); });
 
   const std::int64_t size = scale.size(tracker.gap());
   KsResult result;

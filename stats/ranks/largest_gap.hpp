@@ -1,8 +1,8 @@
 // The exact two-sample Kolmogorov-Smirnov statistic, without a full sort.
 //
-// One pass counts both samples into ordered cells. The gaps at the cells' edges bound the
-// statistic from below, and each cell's counts bound the gaps within it from above. A second pass
-// gathers the few cells that could hold the largest gap, and only those are sorted.
+// One pass counts both samples into ordered buckets. The gaps at the buckets' edges bound the
+// statistic from below, and each bucket's counts bound the gaps within it from above. A second pass
+// gathers the few buckets that could hold the largest gap, and only those are sorted.
 #pragma once
 
 #include <string_view>

@@ -4,38 +4,42 @@
 #include <cmath>
 #include <numeric>
 
-#include "stats/ranks/cell_passes.hpp"
+#include "stats/ranks/bucket_passes.hpp"
 #include "stats/ranks/ks_null.hpp"
 
 namespace randassay::stats {
 namespace {
 
-constexpr std::int32_t kCells = 30'000;  // What 64 KiB of a GPU's shared memory can count.
+constexpr std::int32_t kBuckets = 30'000;  // What 64 KiB of a GPU's shared memory can count.
 
 }  // namespace
 
 PairSketch::PairSketch(View pilot_a, View pilot_b) {
-  // Rounding to double keeps the order, which is all that cells need.
-  const Type word = word_type(pilot_a.type());
-  visit_word(word == word_type(pilot_b.type()) ? word : Type::f64, [&]<class Word>(Word /*zero*/) {
-    std::vector<Key<Word>> pilot(pilot_a.size() + pilot_b.size());
-    const auto pilots = host_passes<Word>(pilot_a, pilot_b, 1);
-    pilots->pick(0, pilot_a.size(), pilot.data());
-    pilots->pick(1, pilot_b.size(), pilot.data() + pilot_a.size());
-    sort_keys(pilot.data(), pilot.size());
-    const auto pivots = std::make_shared<std::vector<Word>>();
-    const CellMap<Word> map = fit_cell_map<Word>(pilot, kCells, *pivots);
-    count_ = [map, pivots, this](View values) {
-      const auto passes = is_on_device(values.memory()) ? device_passes<Word>(values, {}, scratch_)
-                                                        : host_passes<Word>(values, {}, 1);
-      passes->use(map);
-      passes->count();
-      return std::move(passes->take_counts()[0]);
-    };
-    upper_edge_ = [map, pivots](std::int32_t cell) { return map.upper_edge(cell); };
-    has_pivots_ = map.pivots != nullptr;
-    for (auto& own : counts_) own.resize(map.cells());
-  });
+  // Rounding to double keeps the order, which is all that buckets need.
+  const Type target = promoted_type(pilot_a.type());
+  visit_promoted(target == promoted_type(pilot_b.type()) ? target : Type::f64,
+                 [&]<class Number>(Number /*zero*/) {
+                   std::vector<Key<Number>> pilot(pilot_a.size() + pilot_b.size());
+                   const auto pilots = host_passes<Number>(pilot_a, pilot_b, 1);
+                   pilots->pick(0, pilot_a.size(), pilot.data());
+                   pilots->pick(1, pilot_b.size(), pilot.data() + pilot_a.size());
+                   sort_keys(pilot.data(), pilot.size());
+                   const auto pivots = std::make_shared<std::vector<Number>>();
+                   const BucketMap<Number> map = fit_bucket_map<Number>(pilot, kBuckets, *pivots);
+                   count_ = [map, pivots, this](View values) {
+                     const auto passes = is_on_device(values.memory())
+                                             ? device_passes<Number>(values, {}, scratch_)
+                                             : host_passes<Number>(values, {}, 1);
+                     passes->use(map);
+                     passes->count();
+                     return std::move(passes->take_counts()[0]);
+                   };
+                   upper_edge_ = [map, pivots](std::int32_t bucket) {
+                     return map.upper_edge(bucket);
+                   };
+                   has_pivots_ = map.pivots != nullptr;
+                   for (auto& own : counts_) own.resize(map.buckets());
+                 });
 }
 
 void PairSketch::add(int sample, View values) {
@@ -57,15 +61,15 @@ PairSketch::Summary PairSketch::summary() const {
   double bound = 0;
   std::uint64_t a = 0;
   std::uint64_t b = 0;
-  for (std::int32_t cell = 0; cell < static_cast<std::int32_t>(in_a.size()); ++cell) {
-    if (!(has_pivots_ && is_pivot_cell(cell))) {
-      bound = std::max({bound, gap(a + in_a[cell], b), -gap(a, b + in_b[cell])});
+  for (std::int32_t bucket = 0; bucket < static_cast<std::int32_t>(in_a.size()); ++bucket) {
+    if (!(has_pivots_ && is_pivot_bucket(bucket))) {
+      bound = std::max({bound, gap(a + in_a[bucket], b), -gap(a, b + in_b[bucket])});
     }
-    a += in_a[cell];
-    b += in_b[cell];
-    if (summary.table.wants(a + b)) summary.table.add({upper_edge_(cell), a, b});
+    a += in_a[bucket];
+    b += in_b[bucket];
+    if (summary.table.wants(a + b)) summary.table.add({upper_edge_(bucket), a, b});
     if (std::abs(gap(a, b)) > summary.ks.statistic) {
-      summary.ks = {{std::abs(gap(a, b)), 0}, upper_edge_(cell), gap(a, b) < 0 ? -1 : 1};
+      summary.ks = {{std::abs(gap(a, b)), 0}, upper_edge_(bucket), gap(a, b) < 0 ? -1 : 1};
     }
   }
   summary.ks.log_p = log_ks_large_samples(summary.ks.statistic, n, m, true);

@@ -1,4 +1,4 @@
-// Two samples counted into the same ordered cells, for samples too large to keep.
+// Two samples counted into the same ordered buckets, for samples too large to keep.
 #pragma once
 
 #include <array>
@@ -16,11 +16,11 @@ class PairSketch {
  public:
   struct Summary {
     RankTable table;
-    KsResult ks;        // Of the gaps at the cells' edges, so its p-value errs on the large side.
+    KsResult ks;        // Of the gaps at the buckets' edges, so its p-value errs on the large side.
     double unseen_gap;  // The most by which the true statistic can be larger.
   };
 
-  // Fits the cells to a few thousand values of each sample, on the host.
+  // Fits the buckets to a few thousand values of each sample, on the host.
   PairSketch(View pilot_a, View pilot_b);
 
   // Counts values of sample 0 or 1, where they live. Threads may add host values at once.
@@ -31,7 +31,7 @@ class PairSketch {
 
  private:
   std::function<std::vector<std::uint64_t>(View)> count_;
-  std::function<double(std::int32_t cell)> upper_edge_;
+  std::function<double(std::int32_t bucket)> upper_edge_;
   bool has_pivots_ = false;
   std::array<std::vector<std::uint64_t>, 2> counts_;
   Buffer<std::byte> scratch_;

@@ -1,7 +1,8 @@
 // The Cramér-von Mises and Anderson-Darling tests against a distribution with known parameters.
 //
-// Both measure how far u = F(x) lies from uniform. Equal values share out their cell's probability
-// evenly, so that ties, coarse types and discrete laws make a test cautious rather than wrong.
+// Both measure how far u = F(x) lies from uniform. Equal values share out their rounding interval's
+// probability evenly, so that ties, coarse types and discrete laws make a test cautious rather than
+// wrong.
 #include <algorithm>
 #include <array>
 #include <cfloat>
@@ -73,7 +74,7 @@ class Side {
       if (!is_coarse_) evaluate(block, points.data());
       double part = 0;
       for (std::size_t k = 0, i = first; k < block.size(); ++k, ++i) {
-        if (i >= run_.end && needs_cell(i, points[k])) start_run(i);
+        if (i >= run_.end && needs_interval(i, points[k])) start_run(i);
         part += term(i < run_.end ? within_run(i) : points[k], due(i));
       }
       total += part;
@@ -82,7 +83,7 @@ class Side {
   }
 
  private:
-  // Equal values, and the tail at the two edges of their cell.
+  // Equal values, and the tail at the two edges of their rounding interval.
   struct Run {
     std::size_t first = 0;
     std::size_t end = 0;
@@ -105,7 +106,7 @@ class Side {
   }
 
   // The end of a support has probability 0 only as a point.
-  bool needs_cell(std::size_t i, double point) const {
+  bool needs_interval(std::size_t i, double point) const {
     return is_coarse_ || point <= 0 || point >= 1 ||
            (i + 1 < sorted_.size() && sorted_[i + 1] == sorted_[i]);
   }
@@ -114,13 +115,14 @@ class Side {
     const double x = sorted_[i];
     std::size_t end = i;
     while (end < sorted_.size() && sorted_[end] == x) ++end;
-    const stats::RoundingInterval cell = stats::rounding_interval(x, type_);
+    const stats::RoundingInterval rounding = stats::rounding_interval(x, type_);
     const bool is_blurred = (type_ == Type::f64 && !tail_.law.discrete()) ||
                             (size_of(type_) == 8 && std::abs(x) >= 0x1p52);
-    run_ = {i, end, tail_(cell.lower), tail_(cell.upper), is_blurred};
+    run_ = {i, end, tail_(rounding.lower), tail_(rounding.upper), is_blurred};
   }
 
-  // Where the cell is only known to lie between these edges, a value gets the benefit of the doubt.
+  // Where the interval is only known to lie between these edges, a value gets the benefit of the
+  // doubt.
   double within_run(std::size_t i) const {
     if (run_.is_blurred) {
       return std::clamp(due(i), std::min(run_.at_lower, run_.at_upper),

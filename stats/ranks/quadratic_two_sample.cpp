@@ -11,7 +11,7 @@
 #include "stats/ranks/largest_gap.hpp"
 #include "stats/ranks/merge_walk.hpp"
 #include "stats/ranks/quadratic_null.hpp"
-#include "stats/values/words.hpp"
+#include "stats/values/promoted.hpp"
 
 namespace randassay {
 namespace {
@@ -21,10 +21,10 @@ template <class Weight>
 double sum_squared_gaps(View a, View b, Weight weight) {
   const auto n = static_cast<double>(a.size());
   const auto m = static_cast<double>(b.size());
-  return stats::visit_word(stats::word_type(a, b), [&]<class Word>(Word /*zero*/) {
-    using Key = stats::Key<Word>;
-    const auto keys_a = stats::sorted_keys<Word>(a, stats::kFirstSample);
-    const auto keys_b = stats::sorted_keys<Word>(b, stats::kSecondSample);
+  return stats::visit_promoted(stats::promoted_type(a, b), [&]<class Number>(Number /*zero*/) {
+    using Key = stats::Key<Number>;
+    const auto keys_a = stats::sorted_keys<Number>(a, stats::kFirstSample);
+    const auto keys_b = stats::sorted_keys<Number>(b, stats::kSecondSample);
     double sum = 0;
     double last_gap = 0;
     std::int64_t last_rank = 0;

@@ -15,7 +15,7 @@ struct RoundingInterval {
   double upper;
 };
 
-// A double's cell reaches its neighbours, since the points halfway to them are not doubles.
+// A double's interval reaches its neighbours, since the points halfway to them are not doubles.
 inline RoundingInterval rounding_interval(double x, Type type) {
   const double magnitude = std::abs(x);
   double inner = magnitude - 0.5;

@@ -191,8 +191,8 @@ TEST(TwoSampleKs, IsTheSameOnTheDeviceForLargeSamples) {
   }
 }
 
-// Cells cannot tell these clusters' values apart, so the counters of their parts wrap.
-TEST(TwoSampleKs, SurvivesCrowdedCellsOnTheDevice) {
+// Buckets cannot tell these clusters' values apart, so the counters of their parts wrap.
+TEST(TwoSampleKs, SurvivesCrowdedBucketsOnTheDevice) {
   SKIP_WITHOUT_GPU();
   std::mt19937_64 engine(15);
   const auto clustered = [&] {
@@ -287,7 +287,7 @@ TEST(OneSampleTests, MatchBruteForce) {
   }
 }
 
-// The larger size is counted into cells, and not sorted.
+// The larger size is counted into buckets, and not sorted.
 TEST(OneSampleKs, MatchesBruteForceOnEveryShape) {
   std::mt19937_64 engine(11);
   for (const Shape& shape : kShapes) {
@@ -308,8 +308,8 @@ TEST(OneSampleKs, MatchesBruteForceOnEveryShape) {
   }
 }
 
-// Two copies of a sample have its EDF, and are enough to be counted into cells.
-TEST(OneSampleKs, FindsTheSameGapInCellsForEveryType) {
+// Two copies of a sample have its EDF, and are enough to be counted into buckets.
+TEST(OneSampleKs, FindsTheSameGapInBucketsForEveryType) {
   std::mt19937_64 engine(18);
   const auto check = [](auto sample, const Distribution& distribution) {
     const KsResult once = ks_test(sample, distribution);

@@ -76,13 +76,13 @@ TEST(Contracts, CatchEachControl) {
 // A generator whose word i is i plus a function of its seed and offset, plus whatever `fault` says.
 using Fault = std::function<std::uint32_t(const Request&, const Call&)>;
 
-Report check_counter(const Fault& fault, Terms terms = {}, Device device = Device::cpu,
-                     const std::string& name = "test:counter") {
+Report check_counter(const Fault& fault, GeneratorContract contract = {},
+                     Device device = Device::cpu, const std::string& name = "test:counter") {
   const auto open = [&](const Request& request) {
     generators::check_serial_start(request.spec, true);
     SourceInfo info = generators::describe_generator(request, Type::u32);
     info.on_device = request.device == Device::gpu;
-    info.terms = terms;
+    info.contract = contract;
     return generators::open_bulk(info, [fault, request](const Call& call) {
       std::vector<std::uint32_t> words(call.count);
       std::iota(
@@ -122,17 +122,17 @@ TEST(Contracts, NoticeASeedThatIsIgnoredOrNotEnough) {
 TEST(Contracts, OnlyDescribeWhatIsNotPromised) {
   const Fault skips = [](const Request&, const Call& call) { return call.first; };
   EXPECT_THAT(checks_that(Verdict::fail, check_counter(skips)), ElementsAre("split_calls"));
-  Terms terms;
-  terms.promises_split_calls = false;
-  const Report report = check_counter(skips, terms);
+  GeneratorContract contract;
+  contract.promises_split_calls = false;
+  const Report report = check_counter(skips, contract);
   EXPECT_TRUE(report.passed()) << report;
   EXPECT_THAT(report.find("split_calls")->detail, HasSubstr("not promised, and not so"));
 }
 
 TEST(Contracts, NoticeWhatChangesOnTheGpu) {
   SKIP_WITHOUT_GPU();
-  const auto failures = [](const Fault& fault, Terms terms = {}) {
-    return checks_that(Verdict::fail, check_counter(fault, terms, Device::gpu));
+  const auto failures = [](const Fault& fault, GeneratorContract contract = {}) {
+    return checks_that(Verdict::fail, check_counter(fault, contract, Device::gpu));
   };
   EXPECT_THAT(failures(no_fault), ElementsAre());
   EXPECT_THAT(failures([](const Request& r, const Call&) { return r.device == Device::gpu; }),
@@ -141,11 +141,11 @@ TEST(Contracts, NoticeWhatChangesOnTheGpu) {
                 return device::locate(call.out) == Memory::managed;
               }),
               ElementsAre("managed_memory"));
-  Terms terms;
-  terms.takes_streams = true;
+  GeneratorContract contract;
+  contract.takes_streams = true;
   // It copies at once, whatever the stream, so no graph has its work.
-  EXPECT_THAT(failures(no_fault, terms), ElementsAre("graph"));
-  EXPECT_THAT(failures([](const Request&, const Call& c) { return c.stream != nullptr; }, terms),
+  EXPECT_THAT(failures(no_fault, contract), ElementsAre("graph"));
+  EXPECT_THAT(failures([](const Request&, const Call& c) { return c.stream != nullptr; }, contract),
               Contains("stream"));
 }
 

@@ -13,7 +13,7 @@
 
 #include <randassay/hypothesis.hpp>
 
-#include "stats/ranks/cell_map.hpp"
+#include "stats/ranks/bucket_map.hpp"
 
 namespace randassay::stats {
 
@@ -34,7 +34,7 @@ struct GapScale {
     return alternative == Alternative::greater ? signed_gap : -signed_gap;
   }
 
-  // The largest size within a cell of so many values, in whatever order they come.
+  // The largest size within a bucket of so many values, in whatever order they come.
   RANDASSAY_HOST_DEVICE std::int64_t bound(std::int64_t before, std::uint64_t a,
                                            std::uint64_t b) const {
     const std::int64_t a_first = size(before + gap(a, 0));
@@ -43,29 +43,29 @@ struct GapScale {
   }
 };
 
-// One cell's place among the values of both samples.
-struct CellCounts {
-  std::int32_t cell;
+// One bucket's place among the values of both samples.
+struct BucketCounts {
+  std::int32_t bucket;
   std::uint64_t a_before;
   std::uint64_t b_before;
   std::uint64_t a;
   std::uint64_t b;
 };
 
-// Each sample's values in each cell, and last its NaNs.
+// Each sample's values in each bucket, and last its NaNs.
 using Counts = std::array<std::vector<std::uint64_t>, 2>;
 
-// A set of cells, one bit each.
-struct CellSet {
-  explicit CellSet(std::int32_t cells) : bits(cells / 32 + 1) {}
-  void insert(std::int32_t cell) { bits[cell / 32] |= 1U << (cell % 32); }
-  bool contains(std::int32_t cell) const { return (bits[cell / 32] >> (cell % 32) & 1) != 0; }
+// A set of buckets, one bit each.
+struct BucketSet {
+  explicit BucketSet(std::int32_t buckets) : bits(buckets / 32 + 1) {}
+  void insert(std::int32_t bucket) { bits[bucket / 32] |= 1U << (bucket % 32); }
+  bool contains(std::int32_t bucket) const { return (bits[bucket / 32] >> (bucket % 32) & 1) != 0; }
 
   template <class F>
   void for_each(F f) const {
-    for (std::size_t word = 0; word < bits.size(); ++word) {
-      for (std::uint32_t left = bits[word]; left != 0; left &= left - 1) {
-        f(static_cast<std::int32_t>(32 * word + std::countr_zero(left)));
+    for (std::size_t chunk = 0; chunk < bits.size(); ++chunk) {
+      for (std::uint32_t left = bits[chunk]; left != 0; left &= left - 1) {
+        f(static_cast<std::int32_t>(32 * chunk + std::countr_zero(left)));
       }
     }
   }
@@ -82,69 +82,70 @@ RANDASSAY_HOST_DEVICE inline std::uint64_t pick_index(std::uint64_t k, std::uint
 }
 
 // Samples are numbered 0 and 1.
-template <class Word>
-class CellPasses {
+template <class Number>
+class BucketPasses {
  public:
   static constexpr std::size_t kMostPicks = 8192;
 
-  virtual ~CellPasses() = default;
+  virtual ~BucketPasses() = default;
 
-  virtual std::int32_t most_cells() const = 0;
+  virtual std::int32_t most_buckets() const = 0;
   // Writes the keys at pick_index(0 ... picks - 1).
-  virtual void pick(int sample, std::size_t picks, Key<Word>* keys) = 0;
+  virtual void pick(int sample, std::size_t picks, Key<Number>* keys) = 0;
   // Sets the map for the passes below.
-  virtual void use(const CellMap<Word>& map) = 0;
+  virtual void use(const BucketMap<Number>& map) = 0;
   virtual void count() = 0;
   // What count() found. It may be taken once.
   virtual Counts take_counts() = 0;
-  // In order, a few cells that include all in which the gap is largest. Unset if these passes have
-  // no better way to find them than through take_counts().
-  virtual std::optional<std::vector<CellCounts>> shortlist(const GapScale& /*scale*/) {
+  // In order, a few buckets that include all in which the gap is largest. Unset if these passes
+  // have no better way to find them than through take_counts().
+  virtual std::optional<std::vector<BucketCounts>> shortlist(const GapScale& /*scale*/) {
     return std::nullopt;
   }
-  // Writes, in any order, the keys of the `size` values that lie in these cells.
-  virtual void gather(int sample, const CellSet& cells, Key<Word>* keys, std::size_t size) = 0;
+  // Writes, in any order, the keys of the `size` values that lie in these buckets.
+  virtual void gather(int sample, const BucketSet& buckets, Key<Number>* keys,
+                      std::size_t size) = 0;
 };
 
 // Picks from each sample in proportion to its size, so that the map favours neither.
-template <class Word>
-std::vector<Key<Word>> sorted_pilot(CellPasses<Word>& passes, std::size_t n, std::size_t m) {
+template <class Number>
+std::vector<Key<Number>> sorted_pilot(BucketPasses<Number>& passes, std::size_t n, std::size_t m) {
   const std::size_t stride = std::max<std::size_t>(std::sqrt(static_cast<double>(n + m)) / 2,
-                                                   (n + m) / CellPasses<Word>::kMostPicks + 1);
-  std::vector<Key<Word>> pilot(n / stride + m / stride);
+                                                   (n + m) / BucketPasses<Number>::kMostPicks + 1);
+  std::vector<Key<Number>> pilot(n / stride + m / stride);
   passes.pick(0, n / stride, pilot.data());
   passes.pick(1, m / stride, pilot.data() + n / stride);
   sort_keys(pilot.data(), pilot.size());
   return pilot;
 }
 
-template <class Word>
-Buffer<Key<Word>> gather_sorted(CellPasses<Word>& passes, int sample, const CellSet& cells,
-                                std::size_t size) {
-  Buffer<Key<Word>> keys(size, Memory::host);
-  if (size > 0) passes.gather(sample, cells, keys.data(), size);
+template <class Number>
+Buffer<Key<Number>> gather_sorted(BucketPasses<Number>& passes, int sample,
+                                  const BucketSet& buckets, std::size_t size) {
+  Buffer<Key<Number>> keys(size, Memory::host);
+  if (size > 0) passes.gather(sample, buckets, keys.data(), size);
   sort_keys(keys.data(), size);
   return keys;
 }
 
 // Fits a map to samples of those sizes, and counts them with it. The map points into `pivots`.
-template <class Word>
-CellMap<Word> count_into_cells(CellPasses<Word>& passes, std::size_t n, std::size_t m,
-                               std::vector<Word>& pivots) {
-  // The largest gap is near sqrt(n) values, and a cell must hold a small part of that.
-  const double wanted_cells = 24 * std::sqrt(static_cast<double>(n + m));
-  const CellMap<Word> map = fit_cell_map<Word>(
+template <class Number>
+BucketMap<Number> count_into_buckets(BucketPasses<Number>& passes, std::size_t n, std::size_t m,
+                                     std::vector<Number>& pivots) {
+  // The largest gap is near sqrt(n) values, and a bucket must hold a small part of that.
+  const double wanted_buckets = 24 * std::sqrt(static_cast<double>(n + m));
+  const BucketMap<Number> map = fit_bucket_map<Number>(
       sorted_pilot(passes, n, m),
-      static_cast<std::int32_t>(std::min<double>(wanted_cells, passes.most_cells())), pivots);
+      static_cast<std::int32_t>(std::min<double>(wanted_buckets, passes.most_buckets())), pivots);
   passes.use(map);
   passes.count();
   return map;
 }
 
-template <class Word>
-std::unique_ptr<CellPasses<Word>> host_passes(View a, View b, unsigned threads);
+template <class Number>
+std::unique_ptr<BucketPasses<Number>> host_passes(View a, View b, unsigned threads);
 // Enlarges `scratch` if need be.
-template <class Word>
-std::unique_ptr<CellPasses<Word>> device_passes(View a, View b, Buffer<std::byte>& scratch);
+template <class Number>
+std::unique_ptr<BucketPasses<Number>> device_passes(View a, View b, Buffer<std::byte>& scratch);
 
 }  // namespace randassay::stats

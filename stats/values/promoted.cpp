@@ -1,4 +1,4 @@
-#include "stats/values/words.hpp"
+#include "stats/values/promoted.hpp"
 
 #include <fmt/core.h>
 #include <hwy/contrib/sort/vqsort.h>
@@ -15,7 +15,7 @@ bool is_unsigned(Type type) { return type >= Type::u8; }
 
 // Whether a sample's values, if they are 64-bit integers, all lie from `least` to `most`.
 bool wide_integers_within(View values, std::int64_t least, std::int64_t most) {
-  if (is_floating(word_type(values.type()))) return true;
+  if (is_floating(promoted_type(values.type()))) return true;
   const Array host = on_host(values);
   const std::span bits(host.view().as<std::int64_t>(), values.size());
   if (is_unsigned(values.type())) least = 0;
@@ -30,14 +30,14 @@ void sort_any(K* keys, std::size_t size) {
 
 }  // namespace
 
-Type word_type(Type type) {
+Type promoted_type(Type type) {
   if (size_of(type) == 8) return type;
   return size_of(type) == 4 && !is_floating(type) ? Type::f64 : Type::f32;
 }
 
-Type word_type(View a, View b) {
-  const Type first = word_type(a.type());
-  const Type second = word_type(b.type());
+Type promoted_type(View a, View b) {
+  const Type first = promoted_type(a.type());
+  const Type second = promoted_type(b.type());
   if (first == second) return first;
   const bool are_integers = !is_floating(a.type()) && !is_floating(b.type());
   if (is_floating(first) && is_floating(second)) return Type::f64;
@@ -54,11 +54,11 @@ Type word_type(View a, View b) {
                   name_of(a.type()), name_of(b.type())));
 }
 
-void convert(View values, Type word, void* out) {
-  visit_word(word, [&]<class Word>(Word /*zero*/) {
+void convert(View values, Type target, void* out) {
+  visit_promoted(target, [&]<class Number>(Number /*zero*/) {
     visit(values.type(), [&]<class T>(T /*zero*/) {
-      std::transform(values.as<T>(), values.as<T>() + values.size(), static_cast<Word*>(out),
-                     [](T x) { return to_word<Word>(x); });
+      std::transform(values.as<T>(), values.as<T>() + values.size(), static_cast<Number*>(out),
+                     [](T x) { return promote<Number>(x); });
     });
   });
 }
@@ -96,26 +96,27 @@ void refuse_empty(View values, std::string_view name) {
 void sort_keys(std::int32_t* keys, std::size_t size) { sort_any(keys, size); }
 void sort_keys(std::int64_t* keys, std::size_t size) { sort_any(keys, size); }
 
-template <class Word>
-void write_sorted_keys(View values, std::string_view name, Key<Word>* keys) {
+template <class Number>
+void write_sorted_keys(View values, std::string_view name, Key<Number>* keys) {
   refuse_empty(values, name);
   const Array host = on_host(values);
-  std::array<Word, 1024> room;
+  std::array<Number, 1024> room;
   for (std::size_t first = 0; first < values.size(); first += room.size()) {
-    const auto words = words_of(host.view().subview(first, room.size()), room.data());
-    std::transform(words.begin(), words.end(), keys + first,
-                   [](Word word) { return key_of(word); });
+    const auto numbers = promoted(host.view().subview(first, room.size()), room.data());
+    std::transform(numbers.begin(), numbers.end(), keys + first,
+                   [](Number number) { return key_of(number); });
   }
   sort_keys(keys, values.size());
-  if (std::isnan(word_of<Word>(keys[0])) || std::isnan(word_of<Word>(keys[values.size() - 1]))) {
+  if (std::isnan(number_of<Number>(keys[0])) ||
+      std::isnan(number_of<Number>(keys[values.size() - 1]))) {
     refuse_nan(host.view(), name);
   }
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
-#define RANDASSAY_INSTANTIATE(Word) \
-  template void write_sorted_keys<Word>(View, std::string_view, Key<Word>*);
+#define RANDASSAY_INSTANTIATE(Number) \
+  template void write_sorted_keys<Number>(View, std::string_view, Key<Number>*);
 // NOLINTEND(bugprone-macro-parentheses)
-RANDASSAY_FOR_EACH_WORD(RANDASSAY_INSTANTIATE)
+RANDASSAY_FOR_EACH_PROMOTED(RANDASSAY_INSTANTIATE)
 
 }  // namespace randassay::stats

@@ -31,7 +31,7 @@ Prepared prepare(SourceInfo& info, const Request& request);
 
 // The first call for a distribution and a type is the default. Later ones are named after their
 // stem and their width, as "normal4" is.
-void add_offer(std::vector<Offer>& offers, Offer offer, int width);
+void add_routine(std::vector<Routine>& routines, Routine routine, int width);
 
 template <class Layout, class Call>
 std::unique_ptr<Source> open_call(SourceInfo info, const Request& request) {
@@ -47,15 +47,15 @@ std::unique_ptr<Source> open_call(SourceInfo info, const Request& request) {
 }
 
 template <class Layout, class Call>
-void add_call(std::vector<Offer>& offers) {
+void add_call(std::vector<Routine>& routines) {
   if constexpr (takes_state<Call, typename Layout::State>) {
     using Drawn = Drawing<typename Layout::State, Call>;
     if constexpr (Drawn::kWidth <= Layout::kWidestCall) {
       const auto add = [&](const char* distribution, Obstacle obstacle) {
-        add_offer(offers,
-                  {distribution, type_of<typename Drawn::Value>(), Call::kVariant, Call::name(),
-                   open_call<Layout, Call>, std::move(obstacle)},
-                  Drawn::kWidth);
+        add_routine(routines,
+                    {distribution, type_of<typename Drawn::Value>(), Call::kVariant, Call::name(),
+                     open_call<Layout, Call>, std::move(obstacle)},
+                    Drawn::kWidth);
       };
       if constexpr (uses_tables<Call>) {
         for (const auto& [name, obstacle] : Call::Tables::distributions()) add(name, obstacle);
@@ -67,10 +67,10 @@ void add_call(std::vector<Offer>& offers) {
 }
 
 template <class Layout, class... Calls>
-std::vector<Offer> offers_of(CallList<Calls...> /*calls*/) {
-  std::vector<Offer> offers;
-  (add_call<Layout, Calls>(offers), ...);
-  return offers;
+std::vector<Routine> routines_of(CallList<Calls...> /*calls*/) {
+  std::vector<Routine> routines;
+  (add_call<Layout, Calls>(routines), ...);
+  return routines;
 }
 
 }  // namespace randassay::generators::kernel_api

@@ -1,0 +1,104 @@
+// Promotes values of any element type, without loss, to one of four types: float, double, int64 and
+// uint64. Algorithms on ranks are written for those four alone, as `Number`, and sort them by
+// integer keys.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string_view>
+#include <type_traits>
+
+#include <randassay/array.hpp>
+#include <randassay/portability.hpp>
+#include <randassay/view.hpp>
+
+namespace randassay::stats {
+
+template <class Number>
+using Key = std::conditional_t<sizeof(Number) == 4, std::int32_t, std::int64_t>;
+
+// Keys compare as their numbers do: both zeros have one key, and infinities are ordinary. A NaN's
+// key lies beyond that of the infinity of its sign.
+template <class Number>
+RANDASSAY_HOST_DEVICE Key<Number> key_of(Number number) {
+  constexpr auto kSign = std::numeric_limits<Key<Number>>::min();
+  const auto bits = bit_cast<Key<Number>>(number);
+  if constexpr (std::is_floating_point_v<Number>) {
+#ifdef RANDASSAY_DEVICE_PASS
+    return bits < 0 ? kSign - bits : bits;
+#else  // The same without a branch, which a CPU would mispredict for half of a symmetric sample.
+    const Key<Number> negative = bits >> (8 * sizeof(Number) - 1);
+    return ((bits & ~kSign) ^ negative) - negative;
+#endif
+  }
+  return std::is_signed_v<Number> ? bits : bits ^ kSign;
+}
+
+// key_of is its own inverse on the bits.
+template <class Number>
+Number number_of(Key<Number> key) {
+  return bit_cast<Number>(key_of(bit_cast<Number>(key)));
+}
+
+template <class Number, class T>
+RANDASSAY_HOST_DEVICE Number promote(T value) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return static_cast<Number>(value);  // NOLINT(bugprone-signed-char-misuse): i8 is a number.
+  } else {
+    return static_cast<Number>(static_cast<float>(value));
+  }
+}
+
+// The narrowest promoted type that holds every value of a type, or of both samples. The second
+// throws if there is none, as for integers beyond 2^53 beside floats.
+Type promoted_type(Type type);
+Type promoted_type(View a, View b);
+
+template <class F>
+decltype(auto) visit_promoted(Type target, F&& f) {
+  if (target == Type::f32) return f(float{});
+  if (target == Type::f64) return f(double{});
+  if (target == Type::i64) return f(std::int64_t{});
+  return f(std::uint64_t{});
+}
+
+#define RANDASSAY_FOR_EACH_PROMOTED(F) F(float) F(double) F(std::int64_t) F(std::uint64_t)
+
+// Writes host values to `out` as the promoted type `target`.
+void convert(View values, Type target, void* out);
+
+// Host values as `Number`: in place if they are of that type, else converted into `room`.
+template <class Number>
+std::span<const Number> promoted(View values, Number* room) {
+  if (values.type() == type_of<Number>()) return {values.as<Number>(), values.size()};
+  convert(values, type_of<Number>(), room);
+  return {room, values.size()};
+}
+
+// One value, from any memory.
+double value_at(View values, std::size_t index);
+
+// The index of the first NaN, or the size if there is none.
+std::size_t first_nan(View values);
+
+// Throws an Error that gives the index of the first NaN, if there is one.
+void refuse_nan(View values, std::string_view name);
+void refuse_empty(View values, std::string_view name);
+
+void sort_keys(std::int32_t* keys, std::size_t size);
+void sort_keys(std::int64_t* keys, std::size_t size);
+
+// The keys of a sample in any memory, in order. Throws if it is empty or holds a NaN.
+template <class Number>
+void write_sorted_keys(View values, std::string_view name, Key<Number>* keys);
+
+template <class Number>
+Buffer<Key<Number>> sorted_keys(View values, std::string_view name) {
+  Buffer<Key<Number>> keys(values.size(), Memory::host);
+  write_sorted_keys<Number>(values, name, keys.data());
+  return keys;
+}
+
+}  // namespace randassay::stats
