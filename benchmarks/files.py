@@ -56,7 +56,8 @@ def main(folder: Path, rows: int) -> None:
     many.tofile(folder / "values.bin")
     np.save(folder / "values.npy", many)
     np.save(folder / "swapped.npy", many.astype(">f8"))
-    for name in ("values.bin", "values.npy", "swapped.npy"):
+    np.save(folder / "fortran.npy", np.asfortranarray(many.reshape(-1, 1000)))
+    for name in ("values.bin", "values.npy", "swapped.npy", "fortran.npy"):
         print(f"{name:22}{ours(many.size, folder / name, '', 'f64'):10.2f}")
 
 

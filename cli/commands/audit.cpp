@@ -29,16 +29,17 @@ int run(const Arguments& arguments) {
 }
 
 const Registration registration([] {
-  return Command{10,
-                 "audit",
-                 "Are these independent draws from a distribution?",
-                 "  randassay audit rocrand:philox4x32_10 --dist \"normal(0,1)\" -n 2^28\n"
-                 "  ./my_sampler | randassay audit - --type f64 --dist \"uniform(0,1)\"\n",
-                 with_report_options(
-                     {kSource,    kDist,   kType,    kCount,       kShape,      kColumn, kDecimal,
-                      kSeed,      kOffset, kVariant, kOrdering,    kDimensions, kAlpha,  kBounds,
-                      kTolerance, kStrict, kExpect,  kWriteExpect, kCheckpoint, kDevice, kThreads}),
-                 run};
+  return Command{
+      10,
+      "audit",
+      "Are these independent draws from a distribution?",
+      "  randassay audit rocrand:philox4x32_10 --dist \"normal(0,1)\" -n 2^28\n"
+      "  ./my_sampler | randassay audit - --type f64 --dist \"uniform(0,1)\"\n",
+      with_report_options({kSource,      kDist,       kType,   kCount,     kShape,   kColumn,
+                           kDecimal,     kSkip,       kSeed,   kOffset,    kVariant, kOrdering,
+                           kDimensions,  kAlpha,      kBounds, kTolerance, kStrict,  kExpect,
+                           kWriteExpect, kCheckpoint, kDevice, kThreads}),
+      run};
 });
 
 }  // namespace

@@ -20,14 +20,15 @@ int run_bits(const Arguments& arguments) {
 }
 
 const Registration bits_registration([] {
-  return Command{60,
-                 "bits",
-                 "Are the raw words random?",
-                 "  randassay bits rocrand:philox4x32_10 --max-bytes 16G\n"
-                 "  ./my_generator | randassay bits stdin32\n",
-                 with_report_options({kWords, kMaxBytes, kWordCount, kWordType, kColumn, kSeed,
-                                      kOffset, kOrdering, kAlpha, kCheckpoint, kDevice, kThreads}),
-                 run_bits};
+  return Command{
+      60,
+      "bits",
+      "Are the raw words random?",
+      "  randassay bits rocrand:philox4x32_10 --max-bytes 16G\n"
+      "  ./my_generator | randassay bits stdin32\n",
+      with_report_options({kWords, kMaxBytes, kWordCount, kWordType, kColumn, kSkip, kSeed, kOffset,
+                           kOrdering, kAlpha, kCheckpoint, kDevice, kThreads}),
+      run_bits};
 });
 
 constexpr Option kGenerator{"GENERATOR", "", "A generator, or plugin:PATH"};

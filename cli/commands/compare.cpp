@@ -15,6 +15,7 @@ constexpr Option kSeedOfB{"--seed-b", "SEED", "B's seed, if it is not A's"};
 constexpr Option kOffsetOfB{"--offset-b", "COUNT", "B's offset, if it is not A's"};
 constexpr Option kVariantOfB{"--variant-b", "NAME", "B's variant, if it is not A's"};
 constexpr Option kColumnOfB{"--column-b", "NAME", "B's column, if it is not A's"};
+constexpr Option kSkipOfB{"--skip-b", "LINES", "The lines above B's values, if not as many as A's"};
 constexpr Option kMostMemory{"--max-memory", "BYTES",
                              "Sketch a source that is larger, such as 512M [1/8 of the memory]"};
 
@@ -27,6 +28,7 @@ int run(const Arguments& arguments) {
   pair.b.offset = arguments.whole(kOffsetOfB).value_or(pair.b.offset);
   pair.b.variant = arguments.text(kVariantOfB).value_or(pair.b.variant);
   if (const auto column = arguments.text(kColumnOfB)) pair.b.column = *column;
+  if (const auto skip = arguments.whole(kSkipOfB)) pair.b.skip = skip;
   if (arguments.has(kExact) && arguments.has(kTolerance)) {
     throw ArgumentError("--exact allows no difference, so it takes no --tolerance");
   }
@@ -36,18 +38,18 @@ int run(const Arguments& arguments) {
 }
 
 const Registration registration([] {
-  return Command{
-      20,
-      "compare",
-      "Do two sources have one distribution, or the same values?",
-      "  randassay compare old.f32 new.f32 --type f32\n"
-      "  randassay compare rocrand:xorwow rocrand:philox4x32_10 --dist normal\n"
-      "  randassay compare saved.f32 rocrand:xorwow --dist normal --type f32 --exact\n",
-      with_report_options({kFirst,   kSecond,    kExact,      kDist,      kType,       kCount,
-                           kSeed,    kOffset,    kVariant,    kOrdering,  kDimensions, kColumn,
-                           kDecimal, kTypeOfB,   kSeedOfB,    kOffsetOfB, kVariantOfB, kColumnOfB,
-                           kAlpha,   kTolerance, kMostMemory, kDevice,    kThreads}),
-      run};
+  return Command{20,
+                 "compare",
+                 "Do two sources have one distribution, or the same values?",
+                 "  randassay compare old.f32 new.f32 --type f32\n"
+                 "  randassay compare rocrand:xorwow rocrand:philox4x32_10 --dist normal\n"
+                 "  randassay compare saved.f32 rocrand:xorwow --dist normal --type f32 --exact\n",
+                 with_report_options({kFirst,      kSecond,    kExact,      kDist,      kType,
+                                      kCount,      kSeed,      kOffset,     kVariant,   kOrdering,
+                                      kDimensions, kColumn,    kDecimal,    kSkip,      kTypeOfB,
+                                      kSeedOfB,    kOffsetOfB, kVariantOfB, kColumnOfB, kSkipOfB,
+                                      kAlpha,      kTolerance, kMostMemory, kDevice,    kThreads}),
+                 run};
 });
 
 }  // namespace

@@ -60,7 +60,7 @@ const Registration registration([] {
                  "  randassay emit rocrand:xorwow --dist normal -n 1e6 -o normals.npy\n"
                  "  randassay emit rocrand:xorwow -n 2^40 | RNG_test stdin32\n",
                  {kGenerator, kDist, kType, kCount, kShape, kOutput, kSeed, kOffset, kVariant,
-                  kOrdering, kDimensions, kColumn, kDecimal, kDevice},
+                  kOrdering, kDimensions, kColumn, kDecimal, kSkip, kDevice},
                  run};
 });
 

@@ -158,10 +158,12 @@ class RecordMarks {
   std::size_t count(std::size_t most) {
     std::uint64_t start = 0;
     for (std::size_t records = 0; records < most; ++records) {
-      if (!is_seen(start + 4)) return records >= kFewestInPipe ? records : 0;
+      // Where a pipe goes out of sight, several long records must have been seen.
+      const std::size_t so_far = records > 1 && start > kSeenInPipe / 16 ? records : 0;
+      if (!is_seen(start + 4)) return so_far;
       if (char byte = 0; read(start, 1, &byte) == 0) return records;
       const std::optional<std::uint64_t> end = claimed_end(start);
-      if (end && !is_seen(*end)) return records >= kFewestInPipe ? records : 0;
+      if (end && !is_seen(*end)) return so_far;
       if (!end || mark_at(*end - 4) != mark_at(start)) return 0;
       start = *end;
     }
@@ -169,8 +171,6 @@ class RecordMarks {
   }
 
  private:
-  static constexpr std::size_t kFewestInPipe = 4;
-
   bool is_seen(std::uint64_t end) const { return input_.size() || end <= kSeenInPipe; }
 
   std::size_t read(std::uint64_t position, std::size_t count, void* out) {

@@ -2,10 +2,8 @@
 // scan, so only a search for a closing quote needs to know where the end is.
 #pragma once
 
-#include <algorithm>
-#include <bit>
-#include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "sources/files/number.hpp"
 
@@ -38,30 +36,32 @@ struct Cursor {
     ++line;
   }
 
-  // Whether a comment starts here. A spreadsheet's #N/A and #DIV/0! are cells, not comments.
+  // Whether a comment starts here. What a spreadsheet writes for a number that it lacks or cannot
+  // show is a cell: # before a word in capitals, as in #N/A and #NV, or a short run of #.
   bool at_comment() const {
     if (*p != '#') return *p == '%' || *p == '!' || (*p == '/' && p[1] == '/');
-    const char* after = p + 1;
-    while (*after >= 'A' && *after <= 'Z') ++after;
-    return after == p + 1 || (*after != '/' && *after != '!' && *after != '?');
+    const char* q = p + 1;
+    while (*q == '#') ++q;
+    if (q != p + 1) return q - p < 3 || q - p > 16 || is_blank(*q) || !ends_cell(q);
+    if ((*q < 'A' || *q > 'Z') && (*q & 0x80) == 0) return true;
+    while (!ends_cell(q) && (*q < 'a' || *q > 'z')) ++q;
+    return !ends_cell(q);
   }
 
-  // At the start of a line: moves to its end if it is a comment or has only empty cells, and else
-  // to its first cell.
-  bool skip_empty_row() {
+  // At the start of a line: moves to its end if it is blank or a comment, and else to its first
+  // cell.
+  bool skip_empty_line() {
     skip_blanks();
     if (at_comment()) skip_to_line_end();
+    return is_line_end(*p);
+  }
+
+  // Moves to the end of the line if only empty cells are left on it.
+  bool skip_empty_cells() {
     const char* q = p;
-    bool delimited = false;
-    for (;; ++q) {
-      if (*q == '"' && q[1] == '"') q += 2;
-      if (*q != delimiter && !is_blank(*q)) break;
-      delimited = true;
-    }
-    // A lone "" is how pandas writes a missing value.
-    if (!is_line_end(*q) || (q != p && !delimited)) return false;
-    p = q;
-    return true;
+    while (*q == delimiter || is_blank(*q) || (*q == '"' && q[1] == '"')) q += *q == '"' ? 2 : 1;
+    if (is_line_end(*q)) p = q;
+    return is_line_end(*q);
   }
 
   bool ends_cell(const char* q) const {
@@ -95,8 +95,15 @@ struct Cursor {
     return !is_line_end(*p);
   }
 
+  std::vector<std::string_view> take_cells() {
+    skip_blanks();
+    std::vector<std::string_view> cells = {take_cell()};
+    while (next_cell()) cells.push_back(take_cell());
+    return cells;
+  }
+
  private:
-  // The next delimiter, or byte up to '#', among which are all the others that end a cell.
+  // Finds the next byte that may end a cell: the delimiter, or any byte up to '#'.
   const char* next_special(const char* q) const {
     for (;; q += 8) {
       const std::uint64_t bytes = load_eight(q);

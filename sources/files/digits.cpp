@@ -13,10 +13,10 @@ int precision_of(Type type) {
   return type == Type::f32 ? 24 : 53;
 }
 
-// Unset if a number cannot have been printed from the type. Else whether the numbers prove that
-// they were: arbitrary ones would all lie so near its values with a chance below 2^-40.
-std::optional<bool> weigh(std::span<const Number> numbers, Type type) {
-  constexpr double kProof = 40;
+}  // namespace
+
+Printed printed_from(Type type, std::span<const Number> numbers) {
+  constexpr double kProof = 40;       // In bits of evidence.
   constexpr double kMostFromOne = 2;  // So that a few round values, such as 0.5, prove nothing.
   std::vector<double> witnesses;
   double bits = 0;
@@ -25,7 +25,7 @@ std::optional<bool> weigh(std::span<const Number> numbers, Type type) {
     if (value == 0 || !std::isfinite(value)) continue;
     const double narrowed = visit_floating(
         type, [&](auto zero) { return static_cast<double>(static_cast<decltype(zero)>(value)); });
-    if (!is_printed_from(narrowed, value, number)) return std::nullopt;
+    if (!is_printed_from(narrowed, value, number)) return Printed::no;
     if (bits >= kProof) continue;
     const double spacing = std::ldexp(1.0, std::ilogb(value) + 1 - precision_of(type));
     const double step = std::max(last_place(number), value == std::floor(value) ? 1.0 : 0.0);
@@ -33,10 +33,8 @@ std::optional<bool> weigh(std::span<const Number> numbers, Type type) {
     witnesses.push_back(value);
     bits += std::min(kMostFromOne, std::log2(spacing / step));
   }
-  return bits >= kProof;
+  return bits >= kProof ? Printed::surely : Printed::perhaps;
 }
-
-}  // namespace
 
 Rounding DigitsSeen::rounding(Type type) const {
   if (finest_place_ == std::numeric_limits<int>::max()) return {};
@@ -61,14 +59,6 @@ std::optional<Type> integer_type_of(std::span<const Number> numbers) {
   }
   if (fits_signed) return Type::i64;
   return fits_unsigned ? std::optional(Type::u64) : std::nullopt;
-}
-
-Origin origin_of(std::span<const Number> numbers) {
-  for (const Type type : {Type::bf16, Type::f16}) {
-    if (weigh(numbers, type).value_or(false)) return {type, true};
-  }
-  const std::optional<bool> single = weigh(numbers, Type::f32);
-  return single ? Origin{Type::f32, *single} : Origin{};
 }
 
 }  // namespace randassay::files

@@ -3,9 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <limits>
-#include <optional>
 #include <span>
 
 #include "sources/files/lanes.hpp"
@@ -31,7 +29,7 @@ class DigitsSeen {
     }
   }
 
-  Unremarkable so_far(bool must_be_floats) const {
+  DigitLimits so_far(bool must_be_floats) const {
     return {-std::int64_t{finest_place_}, longest_, largest_, must_be_floats};
   }
 
@@ -46,14 +44,10 @@ class DigitsSeen {
 
 // The worth of a number's last digit.
 inline double last_place(const Number& number) {
-  static constexpr auto kPlaces = [] {
-    std::array<double, 64> places{1};
-    for (std::size_t i = 1; i < places.size(); ++i) places[i] = places[i - 1] / 10;
-    return places;
-  }();
   if (number.form == Number::Form::digitless) return 0;
-  const auto index = static_cast<unsigned>(-number.exponent);
-  return index < kPlaces.size() ? kPlaces[index] : std::pow(10.0, number.exponent);
+  const auto places = static_cast<unsigned>(-number.exponent);
+  return places < kExactPowersOfTen.size() ? 1 / kExactPowersOfTen[places]
+                                           : std::pow(10.0, number.exponent);
 }
 
 // Whether `number`, which is `value`, could be the printed form of `narrowed`.
@@ -68,13 +62,10 @@ inline bool is_printed_from(double narrowed, double value, const Number& number)
 // i64 or u64, if all the numbers are written as integers and fit it.
 std::optional<Type> integer_type_of(std::span<const Number> numbers);
 
-struct Origin {
-  Type type = Type::f64;
-  // False if the numbers have so few digits that a wider type would print the same.
-  bool proven = true;
-};
+enum class Printed : std::uint8_t { no, perhaps, surely };
 
-// The narrowest floating-point type that the numbers prove, else f32 if they allow it, else f64.
-Origin origin_of(std::span<const Number> numbers);
+// Whether the numbers were printed from values of a floating-point type. They surely were if
+// arbitrary ones would all lie so near its values with a chance below 2^-40.
+Printed printed_from(Type type, std::span<const Number> numbers);
 
 }  // namespace randassay::files

@@ -73,7 +73,7 @@ std::unique_ptr<Source> open_file(const Request& request) {
     throw ArgumentError(input->name() + " is not text, and so has no lines to skip");
   if (request.full_words && is_text_of_bits(*input, spec))
     return open_text_of_bits(std::move(input), spec);
-  if (format == Format::text) return open_text(std::move(input), request);
+  if (format == Format::text) return open_text(std::move(input), request, false);
   return format == Format::npy ? open_npy(std::move(input), request)
                                : open_raw(std::move(input), request);
 }

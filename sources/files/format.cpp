@@ -20,7 +20,7 @@ struct Container {
   std::string_view extensions;  // Each is followed by a space.
   // How it starts; '?' is any byte. Each fixes four bytes or more, so that random words match one
   // with a chance of about 1e-8.
-  std::array<std::string_view, 4> signatures;
+  std::array<std::string_view, 11> signatures;
   std::string_view advice = "save the values as .npy or .csv";
 };
 
@@ -44,7 +44,9 @@ constexpr std::array kContainers = {
     Container{"a safetensors file", ".safetensors ", {"????\0\0\0\0{\""sv}},
     Container{"a Python pickle",
               ".pkl .pickle .joblib ",
-              {"\x80?\x95????\0\0\0\0"sv, "\x80?cnumpy", "\x80\2\x8a\nl\xfc", "\x80?]q\0("sv}},
+              {"\x80?\x95????\0\0\0\0"sv, "\x80?cnumpy", "\x80\2\x8a\nl\xfc", "\x80??q\0("sv,
+               "\x80?}q\0X"sv, "\x80?cpandas", "?q\0X?\0\0\0"sv, "]q\0("sv, "cnumpy", "ccopy_reg",
+               "(?p0\n"}},
     Container{"an R data file", ".rds .rdata .rda ", {"RDX?\nX\n", "X\n\0\0\0?\0"sv}},
     Container{"Parquet or Arrow", ".parquet .feather .arrow ", {"PAR1", "ARROW1", "FEA1"}},
     Container{"an old Excel workbook", ".xls ", {"\xd0\xcf\x11\xe0"}},
@@ -104,7 +106,7 @@ bool has_written_numbers(std::string_view head) {
   };
   const bool is_list = head.starts_with('[') || head.starts_with("array(") ||
                        head.starts_with("tensor(") ||
-                       head.find_first_not_of("0123456789+-.eE,; ") == head.npos;
+                       head.find_first_not_of("0123456789abcdefABCDEF+-.,; ") == head.npos;
   return has_any("0123456789") && (has_any("\n\r") || (has_any(",; ") && is_list));
 }
 

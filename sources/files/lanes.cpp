@@ -52,7 +52,7 @@ void read_short(ShortNumbers& cells, std::size_t count, char /*mark*/) {
 
 template <class T>
 std::size_t convert(const ShortNumbers& /*cells*/, std::size_t first, std::size_t /*end*/,
-                    const Unremarkable& /*limits*/, T* /*out*/) {
+                    const DigitLimits& /*limits*/, T* /*out*/) {
   return first;
 }
 
@@ -144,7 +144,7 @@ void read_short(ShortNumbers& cells, std::size_t count, char mark) {
 // The vector twin of magnitude_of(), and of the first test in is_printed_from().
 template <class T>
 std::size_t convert(const ShortNumbers& cells, std::size_t first, std::size_t end,
-                    const Unremarkable& limits, T* out) {
+                    const DigitLimits& limits, T* out) {
   const hn::RebindToSigned<WordTag> whole;
   const hn::RebindToFloat<WordTag> real;
   const hn::Rebind<float, WordTag> narrow;
@@ -162,35 +162,30 @@ std::size_t convert(const ShortNumbers& cells, std::size_t first, std::size_t en
     const auto value =
         hn::Or(magnitude,
                hn::BitCast(real, hn::ShiftLeft<63>(hn::LoadU(whole, load(cells.negative) + i))));
-    const auto odd_digits = hn::Or(
+    const auto more_digits = hn::Or(
         hn::Or(hn::Lt(places, hn::Zero(whole)), hn::Gt(places, hn::Set(whole, limits.places))),
         hn::Gt(digits, most_digits));
-    auto remarkable = hn::Or(hn::RebindMask(real, odd_digits),
-                             hn::Gt(magnitude, hn::Set(real, limits.magnitude)));
+    auto beyond = hn::Or(hn::RebindMask(real, more_digits),
+                         hn::Gt(magnitude, hn::Set(real, limits.magnitude)));
     if constexpr (sizeof(T) == 8) {
       hn::StoreU(value, real, out);
     } else {
       const auto narrowed = hn::DemoteTo(narrow, value);
       hn::StoreU(narrowed, narrow, out);
       const auto error = hn::Mul(hn::Abs(hn::Sub(hn::PromoteTo(real, narrowed), value)), power);
-      if (limits.must_be_floats)
-        remarkable = hn::Or(remarkable, hn::Gt(error, hn::Set(real, 0.4999)));
+      if (limits.must_be_floats) beyond = hn::Or(beyond, hn::Gt(error, hn::Set(real, 0.4999)));
     }
-    if (!hn::AllFalse(real, remarkable)) return i + hn::FindFirstTrue(real, remarkable);
+    if (!hn::AllFalse(real, beyond)) return i + hn::FindFirstTrue(real, beyond);
   }
   return i;
 }
 
 #endif
 
-std::size_t convert_to_floats(const ShortNumbers& cells, std::size_t first, std::size_t end,
-                              const Unremarkable& limits, float* out) {
-  return convert(cells, first, end, limits, out);
-}
-
-std::size_t convert_to_doubles(const ShortNumbers& cells, std::size_t first, std::size_t end,
-                               const Unremarkable& limits, double* out) {
-  return convert(cells, first, end, limits, out);
+std::size_t convert_to(const ShortNumbers& cells, std::size_t first, std::size_t end,
+                       const DigitLimits& limits, std::size_t width, void* out) {
+  if (width == 4) return convert(cells, first, end, limits, static_cast<float*>(out));
+  return convert(cells, first, end, limits, static_cast<double*>(out));
 }
 
 }  // namespace randassay::files::HWY_NAMESPACE
@@ -201,8 +196,7 @@ namespace randassay::files {
 
 HWY_EXPORT(list_specials);
 HWY_EXPORT(read_short);
-HWY_EXPORT(convert_to_floats);
-HWY_EXPORT(convert_to_doubles);
+HWY_EXPORT(convert_to);
 
 std::size_t find_specials(const char* text, std::size_t size, char delimiter,
                           std::uint16_t* offsets) {
@@ -214,13 +208,8 @@ void read_short_numbers(ShortNumbers& cells, std::size_t count, char mark) {
 }
 
 std::size_t convert_short_numbers(const ShortNumbers& cells, std::size_t first, std::size_t end,
-                                  const Unremarkable& limits, float* out) {
-  return HWY_DYNAMIC_DISPATCH(convert_to_floats)(cells, first, end, limits, out);
-}
-
-std::size_t convert_short_numbers(const ShortNumbers& cells, std::size_t first, std::size_t end,
-                                  const Unremarkable& limits, double* out) {
-  return HWY_DYNAMIC_DISPATCH(convert_to_doubles)(cells, first, end, limits, out);
+                                  const DigitLimits& limits, std::size_t width, void* out) {
+  return HWY_DYNAMIC_DISPATCH(convert_to)(cells, first, end, limits, width, out);
 }
 
 }  // namespace randassay::files

@@ -33,19 +33,18 @@ struct ShortNumbers {
 
 void read_short_numbers(ShortNumbers& cells, std::size_t count, char mark);
 
-// Numbers within these limits tell nothing new of a text's digits.
-struct Unremarkable {
+// The most that a text has shown so far. A number within them does not change its rounding.
+struct DigitLimits {
   std::int64_t places;
   std::uint64_t digits;
   double magnitude;
-  bool must_be_floats;  // Printed from floats, that is.
+  bool must_be_floats;  // Whether each number must be the printed form of an f32 value.
 };
 
-// Converts numbers from `first` on, to out[0] and on. Returns the index of the first that it
-// leaves: one that is remarkable, or near `end`. It may have written beyond that one.
+// Converts numbers from `first` on, to floats or doubles of that width. Returns the
+// index of the first that it leaves, as beyond the limits or near `end`. It may have written past
+// that.
 std::size_t convert_short_numbers(const ShortNumbers& cells, std::size_t first, std::size_t end,
-                                  const Unremarkable& limits, float* out);
-std::size_t convert_short_numbers(const ShortNumbers& cells, std::size_t first, std::size_t end,
-                                  const Unremarkable& limits, double* out);
+                                  const DigitLimits& limits, std::size_t width, void* out);
 
 }  // namespace randassay::files

@@ -2,21 +2,18 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <array>
-#include <charconv>
+#include <functional>
 #include <map>
+#include <span>
 
 #include <randassay/detail/nearest.hpp>
-#include <randassay/error.hpp>
 
-#include "sources/files/number.hpp"
 #include "sources/files/sample.hpp"
 
 namespace randassay::files {
 namespace {
 
-using Cells = std::vector<std::string_view>;
+using std::ranges::all_of, std::ranges::any_of, std::ranges::count, std::ranges::count_if;
 
 std::string unquoted(std::string_view cell) {
   if (cell.size() < 2 || cell.front() != '"' || cell.back() != '"') return std::string(cell);
@@ -26,312 +23,282 @@ std::string unquoted(std::string_view cell) {
 }
 
 bool is_missing(std::string_view cell) {
-  constexpr std::array<std::string_view, 11> kMarks = {"",     "NA",   "N/A", "n/a", "<NA>", "NULL",
-                                                       "null", "None", "?",   "-",   "."};
-  return std::ranges::find(kMarks, unquoted(cell)) != kMarks.end() || cell.starts_with("**") ||
-         (cell.starts_with('#') && cell.find_first_of("/!?") != std::string_view::npos);
+  constexpr std::array kMarks = {"",     "NA",   "N/A", "n/a", "<NA>", "NULL",
+                                 "null", "None", "?",   "-",   ".",    "#NV"};
+  return count(kMarks, unquoted(cell)) != 0 || cell.starts_with("**") ||
+         (cell.starts_with('#') && cell.find_first_of("#/!?", 1) != std::string_view::npos);
 }
 
-// The rows of a sample, divided into a title, a header and values.
+// How R's print() starts a vector or a matrix.
+bool is_r_label(std::string_view cell) { return cell == "[1]" || cell == "[1,]"; }
+
+// Whether the cells from `first` on are 0, 1, ..., as pandas names its columns by default.
+bool is_numbered(const Row& row, std::size_t first = 0) {
+  std::size_t i = first;
+  while (i < row.cells.size() && unquoted(row[i]) == std::to_string(i - first)) ++i;
+  return i > first && i == row.cells.size();
+}
+
+// The rows of a sample, divided into a title, a header and a body of values.
 class Table {
  public:
-  explicit Table(Sample sample) : sample_(std::move(sample)) {
-    find_numeric_columns();
-    find_first_row();
+  Table(Sample sample, const SourceSpec& spec) : sample_(std::move(sample)), spec_(spec) {
+    find_model();
+    first_ = spec.skip ? static_cast<std::size_t>(rows_[0].line <= spec.skip) : find_body();
     find_names();
   }
 
-  Layout layout(std::string_view text, bool whole, const std::string& column) const {
-    if (column.empty()) refuse_count();
-    Layout layout;
-    layout.delimiter = sample_.delimiter;
-    layout.mark = sample_.mark;
-    layout.offset = rows()[first_].text.data() - text.data();
-    layout.line = rows()[first_].line;
-    const bool one_row = whole && first_ + 1 == rows().size() && names_.empty() && width() > 1;
-    layout.all = column == "all" ? std::ranges::find(names_, column) == names_.end()
-                                 : column.empty() && one_row;
-    if (layout.all) {
-      layout.column = has_row_names() ? 1 : 0;
-      const auto is_full = [&](const Row& row) { return row.cut || row.cells.size() == width(); };
-      if (rows().size() > first_ + 1 && numeric_.back() > layout.column &&
-          std::all_of(rows().begin() + first_, rows().end(), is_full))
-        layout.shape = {0, numeric_.back() + 1 - layout.column};
-    } else if (rows()[first_].cut) {
-      throw InputError(fmt::format(
-          "line {} is longer than 1 MiB; if it is all values, pass --column all", layout.line));
-    } else {
-      layout.column = column.empty() ? only_numeric_column() : find_column(column);
+  Layout layout(Cursor text, bool whole) const {
+    const Row& first = rows_[first_];
+    Layout layout{{first.text.data(), text.end, sample_.delimiter, first.line}, sample_.mark};
+    const bool is_one_row = whole && body().size() == 1 && names_.empty() && width() > 1;
+    layout.all = spec_.column.empty() ? is_one_row || is_r_label(first[0])
+                                      : spec_.column == "all" && count(names_, "all") == 0;
+    if (first.cut && !layout.all) {
+      throw ArgumentError(fmt::format(
+          "line {} is longer than 1 MiB; if it is all values, pass --column all", first.line));
     }
-    layout.fewest = std::max(numeric_.back(), layout.column) + 1;
+    layout.column = layout.all ? index_ : spec_.column.empty() ? only_column() : named_column();
+    layout.fewest = std::max(numeric_width(), layout.column + 1);
     layout.most = std::max(width(), names_.size());
-    if (layout.all || layout.most > 1 || !names_.empty()) {
+    layout.has_closing_delimiters = model_->cells.back().empty() && name(width() - 1).empty();
+    layout.has_labels = counts_rows(0) || any_of(model_->cells, is_word_);
+    layout.may_have_total = !any_of(body().first(body().size() - 1), is_label_of_total,
+                                    [](auto& row) { return row[0]; });
+    layout.is_shape_unknown = first.cut;
+    const auto is_full = [&](const Row& row) { return row.cut || row.cells.size() == width(); };
+    if (layout.all && spec_.shape.empty() && body().size() > 1 && layout.fewest > index_ + 1 &&
+        first[0] != "[1]" && all_of(body(), is_full))
+      layout.shape = {0, layout.fewest - index_};
+    if (layout.all || layout.most > 1 || !names_.empty())
       layout.facts.push_back({"column", layout.all ? "all" : label(layout.column)});
-    }
-    if (first_ != 0) {
-      layout.facts.push_back({"values start", fmt::format("line {}", layout.line)});
-    }
-    layout.may_have_total =
-        std::ranges::none_of(rows().begin() + first_, rows().end() - 1,
-                             [](const Row& row) { return is_label_of_total(row.cells[0]); });
     if (layout.mark == ',') layout.facts.push_back({"decimal mark", "comma"});
+    if (layout.mark == kHexadecimal) layout.facts[0].value = "hexadecimal text";
+    if (!spec_.skip) state_doubts(layout);
     return layout;
   }
 
  private:
-  const std::vector<Row>& rows() const { return sample_.rows; }
-  std::size_t width() const { return width_; }
-  bool is_number(std::string_view cell) const {
-    return parse_number(cell, sample_.mark).has_value();
+  std::span<const Row> body() const { return rows_.subspan(first_); }
+  std::size_t width() const { return model_->cells.size(); }
+  std::string name(std::size_t column) const {
+    return column < names_.size() ? names_[column] : "";
+  }
+  std::string label(std::size_t column) const {
+    return name(column).empty() ? std::to_string(column + 1) : shown(names_[column]);
   }
 
-  // The width is that of most rows with a number in them.
-  void find_numeric_columns() {
-    std::map<std::size_t, std::vector<const Row*>> by_width;
-    for (const Row& row : rows()) {
-      if (row.cut && !by_width.empty()) break;
-      if (std::ranges::any_of(row.cells, [&](auto cell) { return is_number(cell); })) {
+  void find_model() {
+    const auto numbers = [&](const Row* row) { return count_if(row->cells, is_number_); };
+    std::map<std::size_t, std::vector<const Row*>, std::greater<>> by_width;
+    for (const Row& row : rows_) {
+      if ((!row.cut || by_width.empty()) && row.line > spec_.skip && numbers(&row) != 0)
         by_width[row.cells.size()].push_back(&row);
-      }
     }
-    if (by_width.empty()) refuse_without_numbers();
-    const auto& [width, body] = *std::ranges::max_element(
-        by_width, {}, [](const auto& entry) { return entry.second.size(); });
-    width_ = width;
-    for (std::size_t column = 0; column < width_; ++column) {
-      std::size_t numbers = 0;
-      std::size_t words = 0;
-      for (const Row* row : body) {
-        const std::string_view cell = row->cells[column];
-        if (is_number(cell)) {
-          ++numbers;
-        } else if (!is_missing(cell)) {
-          ++words;
-        }
-      }
-      if (numbers != 0 && numbers >= words) numeric_.push_back(column);
-    }
-    if (numeric_.empty()) {
-      throw InputError(fmt::format("no column is mostly numbers; line {} is {}", body.back()->line,
-                                   shown(body.back()->text)));
-    }
+    if (rows_.empty()) throw InputError("it has only comments and empty lines");
+    const Row& row = rows_[rows_.size() > 1 ? 1 : 0];
+    if (by_width.empty() && row.cut)
+      throw InputError(fmt::format("line {} is longer than 1 MiB", row.line));
+    if (by_width.empty())
+      throw InputError(fmt::format("it has no numbers; line {} is {}", row.line, shown(row.text)));
+    const auto rows = [](const auto& entry) { return entry.second.size(); };
+    model_ = std::ranges::max(std::ranges::max_element(by_width, {}, rows)->second, {}, numbers);
   }
 
-  [[noreturn]] void refuse_without_numbers() const {
-    if (rows().empty()) throw InputError("it has only comments and empty lines");
-    const Row& row = rows()[std::min<std::size_t>(1, rows().size() - 1)];
-    if (row.cut) throw InputError(fmt::format("line {} is longer than 1 MiB", row.line));
-    throw InputError(fmt::format("it has no numbers; line {} is {}", row.line, shown(row.text)));
-  }
-
-  std::size_t count_numbers(const Row& row) const {
-    return std::ranges::count_if(numeric_, [&](std::size_t column) {
-      return column < row.cells.size() && is_number(row.cells[column]);
-    });
-  }
-
-  // Unset for a row of another width.
-  std::optional<std::size_t> count_empty(const Row& row) const {
-    if (row.cells.size() != width()) return std::nullopt;
-    return std::ranges::count_if(
-        numeric_, [&](std::size_t column) { return unquoted(row.cells[column]).empty(); });
-  }
-
-  // pandas names columns 0, 1, ... after an empty cell for its index.
-  static bool is_pandas_header(const Row& row) {
-    for (std::size_t i = 1; i < row.cells.size(); ++i) {
-      if (unquoted(row.cells[i]) != std::to_string(i - 1)) return false;
-    }
-    return row.cells.size() > 1 && unquoted(row.cells[0]).empty();
-  }
-
-  // Whether every numeric cell below the first row of values is written with a fraction.
-  bool has_only_fractions_below() const {
-    const auto is_fraction = [&](const Row& row, std::size_t column) {
-      const auto number =
-          column < row.cells.size() ? parse_number(row.cells[column], sample_.mark) : std::nullopt;
-      return row.cut || !number || number->form != Number::Form::integer;
-    };
-    constexpr std::size_t kEnoughToTell = 20;
-    return rows().size() > first_ + kEnoughToTell &&
-           std::all_of(rows().begin() + first_ + 1, rows().end(), [&](const Row& row) {
-             return std::ranges::all_of(
-                 numeric_, [&](std::size_t column) { return is_fraction(row, column); });
-           });
-  }
-
-  // Without its index, pandas writes the names 0, 1, ... alone, and its floats with fractions.
-  bool starts_with_numbered_names() const {
-    const Cells& cells = rows()[0].cells;
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      if (cells[i] != std::to_string(i)) return false;
-    }
-    return first_ == 0 && cells.size() == width() && has_only_fractions_below();
-  }
-
-  // Programs in Fortran and C often write the number of values first.
-  void refuse_count() const {
-    const Row& row = rows()[first_];
-    const auto number =
-        row.cells.size() == 1 ? parse_number(row.cells[0], sample_.mark) : std::nullopt;
-    if (number && number->form == Number::Form::integer && number->negative == 0 &&
-        number->digits >= rows().size() - first_ - 1 && has_only_fractions_below()) {
-      throw InputError(
-          fmt::format("line {}: {} may be a count of the values; remove it, or if it is a value "
-                      "pass --column 1",
-                      row.line, shown(row.cells[0])));
-    }
-  }
-
-  // Whether a row was meant as values, though some are missing or damaged. Such a row must not
-  // pass for a header, since it would then be dropped.
-  bool is_meant_as_values(const Row& row) const {
-    const auto is_damaged = [&](std::string_view cell) {
-      Number number;
-      return scan_number(cell.data(), sample_.mark, number) != nullptr &&
-             number.form != Number::Form::integer && cell.find(' ') == std::string_view::npos;
-    };
+  // Whether a row was meant as values, though some are missing or damaged, as 1.2.3 is.
+  bool is_like_values(const Row& row) const {
     const auto is_like_value = [&](std::string_view cell) {
-      return is_number(cell) || is_missing(cell) || is_damaged(cell);
+      Number start;
+      return !is_word_(cell) ||
+             (scan_number(cell.data(), sample_.mark, start) != nullptr &&
+              start.form != Number::Form::integer && cell.find(' ') == cell.npos);
     };
-    if (std::ranges::all_of(row.cells, is_like_value)) return true;
-    return row.cells.size() == width() && std::ranges::any_of(numeric_, [&](std::size_t column) {
-             return !unquoted(row.cells[column]).empty() && is_like_value(row.cells[column]);
-           });
-  }
-
-  // Whether the row above `first_`, which would pass for a header, lies right below a real one.
-  // With one or two columns a title looks like a header too, so the row must also have digits.
-  bool is_below_header() const {
-    if (first_ < 2) return false;
-    const Row& header = rows()[first_ - 2];
-    const Row& row = rows()[first_ - 1];
-    if (header.cells.size() != width() || header.line + 1 != row.line ||
-        std::any_of(header.cells.begin() + 1, header.cells.end(), is_missing) ||
-        std::ranges::any_of(header.cells, [&](auto cell) { return is_number(cell); })) {
-      return false;
+    for (std::size_t i = 0; i < width() && row.cells.size() == width(); ++i) {
+      if (!unquoted(row[i]).empty() && is_like_value(row[i]) && is_number_((*model_)[i]))
+        return true;
     }
-    if (width() > 2 && sample_.delimiter != ' ' && row.cells.size() == width()) return true;
-    return std::ranges::any_of(row.text, is_digit);
+    return all_of(row.cells, is_like_value) || is_r_label(row[0]);
   }
 
-  void find_first_row() {
-    // The first row that is as full of numbers as any. Those before it may be "seed, 42".
-    const auto numbers = [&](const Row& row) {
-      return row.cells.size() == width() ? count_numbers(row) : 0;
-    };
-    first_ = std::ranges::max_element(rows(), {}, numbers) - rows().begin();
-    while (first_ != 0 && is_meant_as_values(rows()[first_ - 1])) --first_;
-    // "a," is a title at the top, but below a header it is a row that lacks its value.
-    std::size_t top = first_;
-    while (top != 0 && count_empty(rows()[top - 1]) == numeric_.size()) --top;
-    if (top != 0 && count_empty(rows()[top - 1]) == 0U) first_ = top;
-    if (first_ + 1 < rows().size() && is_pandas_header(rows()[first_]) &&
-        !rows()[first_ + 1].cells.empty() && !rows()[first_ + 1].cells[0].empty()) {
-      ++first_;
-    } else if (starts_with_numbered_names()) {
-      first_ = 1;
-    } else if (is_below_header()) {
-      --first_;
+  // Whether a row has a word above each value. The first column may be an index without a name.
+  bool is_like_header(const Row& row) const {
+    for (std::size_t i = width() > 1 ? 1 : 0; i < width(); ++i) {
+      if (!is_word_(row[i]) && !(*model_)[i].empty()) return false;
     }
+    return row.cells.size() == width() && !any_of(row.cells, is_number_) &&
+           !row[0].starts_with('#');
   }
 
-  bool first_column_counts_rows() const {
-    if (numeric_.size() < 2 || numeric_.front() != 0) return false;
+  // Rows in doubt go to the body, where they are refused. Above it they would be dropped.
+  std::size_t find_body() {
+    constexpr std::size_t kLongestBareTitle = 8;  // With no header below it.
+    constexpr std::size_t kFewestToTell = 20;
+    first_ = model_ - rows_.data();
+    while (first_ != 0 && is_like_values(rows_[first_ - 1])) --first_;
+    // pandas writes a header of numbers above an index, or above reals that all have fractions.
+    const Row& first = rows_[first_];
+    const auto has_whole = [&](const Row& row) { return any_of(row.cells, is_whole_); };
+    const bool is_header = unquoted(first[0]).empty() && !first[1].empty()
+                               ? body().size() > 1 && (is_numbered(first, 1) || counts_rows(0))
+                               : first_ == 0 && rows_.size() > kFewestToTell &&
+                                     first.cells.size() == width() && is_numbered(first) &&
+                                     !any_of(rows_.subspan(1), has_whole);
+    if (is_header && (first_ == 0 || !is_like_header(rows_[first_ - 1]))) return first_ + 1;
+    // Otherwise it is the highest of the adjacent or repeated lines above that could be a header.
+    values_line_ = first.line;
+    for (std::size_t i = first_; i-- > 1 && !all_of(rows_[i].cells, &std::string_view::empty);) {
+      if (rows_[i - 1].line + 1 != rows_[i].line && rows_[i - 1].text != rows_[i].text) break;
+      if (is_like_header(rows_[i - 1])) first_ = i;
+    }
+    return first_ > kLongestBareTitle && !is_like_header(rows_[first_ - 1]) ? 1 : first_;
+  }
+
+  void state_doubts(Layout& layout) const {
+    const Row& first = rows_[first_];
+    const bool numbered = layout.is_first_row_numbered = names_.empty() && is_numbered(first);
+    layout.has_numeric_header = first_ == 1 && is_numbered(rows_[0]);
+    layout.values_line = values_line_;
+    const bool is_short = layout.all ? names_.empty() && first.cells.size() <= 3
+                                     : width() == 1 && spec_.column.empty();
+    if ((is_short || numbered) && all_of(first.cells, is_whole_)) {
+      layout.doubtful_values = layout.all ? first.cells.size() : 1;
+      if (first.cells.size() == 1)
+        layout.possible_count = parse_number(first[0], '.').value_or(Number()).digits;
+    }
+    const char* advice = layout.has_numeric_header ? "; --skip 0 reads the header above as values"
+                         : numbered ? "; if that is pandas' header, --skip passes over it"
+                                    : "";
+    if (first_ != 0 || numbered)
+      layout.facts.push_back({"values start", fmt::format("line {}{}", first.line, advice)});
+  }
+
+  // Whether a column of a table has whole numbers that rise, as an index does.
+  bool counts_rows(std::size_t column) const {
     std::optional<std::uint64_t> last;
-    for (std::size_t i = first_; i < rows().size() && !rows()[i].cut; ++i) {
-      const auto number = parse_number(rows()[i].cells[0], sample_.mark);
-      if (!number) continue;
-      if (number->form != Number::Form::integer || number->digits <= last) return false;
-      last = number->digits;
+    for (const Row& row : body()) {
+      const std::optional<Number> number = parse_number(row[column], sample_.mark);
+      if (number && (!is_whole(*number) || number->digits <= last)) return false;
+      if (number) last = number->digits;
     }
-    return true;
+    return last && width() > 1 && !(*model_)[column == 0 ? 1 : 0].empty();
   }
 
   void find_names() {
-    const Row& first = rows()[first_];
     // numpy.savetxt writes its header as a comment.
-    Cells cells = first_ != 0 ? rows()[first_ - 1].cells : Cells{};
-    if (first_ == 0 && !first.comment.empty()) cells = split_line(first.comment, sample_.delimiter);
-    if (cells.empty()) return;
-    if (width() == 1 && sample_.delimiter == ' ') {
-      if (first_ == 0 && cells.size() > 1) return;
-      cells = {{cells.front().data(), cells.back().data() + cells.back().size()}};
-    }
-    // R's write.table gives its row names no heading.
-    if (cells.size() + 1 == width() && (cells[0].starts_with('"') || first_column_counts_rows()) &&
-        !first.cells.empty() && !first.cells.back().empty()) {
+    const std::string_view comment = rows_[0].comment;
+    std::vector<std::string_view> cells;
+    if (first_ != 0) cells = rows_[first_ - 1].cells;
+    if (first_ == 0 && !comment.empty())
+      cells = Cursor{comment.begin(), comment.end(), sample_.delimiter}.take_cells();
+    if (first_ != 0 && width() == 1 && sample_.delimiter == ' ')
+      cells = {{cells[0].begin(), cells.back().end()}};
+    // R's write.table gives its row names no heading, and quotes them.
+    const bool is_quoted = (*model_)[0].starts_with('"') && !(*model_)[1].starts_with('"');
+    if (is_r_label((*model_)[0]) || (cells.empty() && is_quoted && counts_rows(0))) index_ = 1;
+    if (!cells.empty() && cells.size() + 1 == width() && !model_->cells.back().empty() &&
+        (cells[0].starts_with('"') || counts_rows(0))) {
       cells.insert(cells.begin(), "");
     }
-    if (cells.size() <= numeric_.back() || (sample_.delimiter == ' ' && cells.size() > width())) {
+    if (cells.size() < numeric_width() || (sample_.delimiter == ' ' && cells.size() > width()))
       return;
-    }
     for (const std::string_view cell : cells) names_.push_back(unquoted(cell));
+    while (index_ + 1 < width() && index_ + 1 < names_.size() &&
+           (names_[index_].empty() || names_[index_] == "Unnamed: 0"))
+      ++index_;
   }
 
-  bool has_row_names() const {
-    if (width() < 2) return false;
-    if (!names_.empty()) {
-      return (names_[0].empty() || names_[0] == "Unnamed: 0") &&
-             (numeric_.front() != 0 || first_column_counts_rows());
+  // The cells up to the last with a number.
+  std::size_t numeric_width() const {
+    return model_->cells.rend() -
+           std::find_if(model_->cells.rbegin(), model_->cells.rend(), is_number_);
+  }
+
+  // Those with any number, and named ones with nothing at all, whose values may come later.
+  std::vector<std::size_t> numeric_columns() const {
+    std::vector<std::size_t> columns;
+    for (std::size_t i = index_; i < width(); ++i) {
+      const auto cell = [i](const Row& row) { return row[i]; };
+      if (any_of(body(), is_number_, cell) ||
+          (!name(i).empty() && all_of(body(), is_missing, cell)))
+        columns.push_back(i);
     }
-    const Cells& cells = rows()[first_].cells;
-    return cells.size() > 1 && cells[0].starts_with('"') && !cells[1].starts_with('"') &&
-           first_column_counts_rows();
-  }
-
-  std::string label(std::size_t column) const {
-    const bool named = column < names_.size() && !names_[column].empty();
-    return named ? shown(names_[column]) : std::to_string(column + 1);
+    return columns;
   }
 
   std::string labels(const std::vector<std::size_t>& columns) const {
     constexpr std::size_t kMost = 8;
     std::vector<std::string> listed;
-    for (std::size_t i = 0; i < std::min(columns.size(), kMost); ++i) {
-      listed.push_back(label(columns[i]));
-    }
-    if (columns.size() > kMost) listed.emplace_back("...");
+    for (std::size_t i = 0; i < std::min(columns.size(), kMost + 1); ++i)
+      listed.push_back(i < kMost ? label(columns[i]) : "...");
     return fmt::format("{}", fmt::join(listed, ", "));
   }
 
-  std::size_t only_numeric_column() const {
-    std::vector<std::size_t> columns = numeric_;
-    if (has_row_names()) std::erase(columns, 0);
-    if (columns.size() == 1) return columns[0];
-    throw InputError(fmt::format(
+  std::size_t only_column() const {
+    const std::vector<std::size_t> columns = numeric_columns();
+    if (columns.size() == 1 && (index_ != 0 || !counts_rows(columns[0]))) return columns[0];
+    if (columns.size() < 2) {
+      throw InputError(
+          fmt::format("line {}: {} has no number but an index; --column would read that",
+                      body().back().line, shown(body().back().text)));
+    }
+    throw ArgumentError(fmt::format(
         "it has {} numeric columns ({}); choose one with --column, or pass --column all{}",
         columns.size(), labels(columns),
         sample_.commas_in_doubt ? "; if its commas are decimal ones, pass --decimal comma" : ""));
   }
 
-  std::size_t find_column(const std::string& column) const {
-    const auto named = std::ranges::count(names_, column);
-    if (named == 1) return std::ranges::find(names_, column) - names_.begin();
-    if (named > 1) {
-      throw InputError(fmt::format("{} columns are named {}; give a number", named, shown(column)));
+  // By its name, in any case if no name is the very same, or by its number.
+  std::size_t named_column() const {
+    const std::string& asked = spec_.column;
+    const auto compare = count(names_, asked) != 0 ? ::strcmp : ::strcasecmp;
+    const auto matches = [&](const std::string& name) {
+      return compare(name.c_str(), asked.c_str()) == 0;
+    };
+    const auto named = count_if(names_, matches);
+    if (named == 1) return std::ranges::find_if(names_, matches) - names_.begin();
+    if (named > 1)
+      throw ArgumentError(
+          fmt::format("{} columns are named {}; give a number", named, shown(asked)));
+    for (std::size_t i = 0; i < width(); ++i) {
+      if (std::to_string(i + 1) == asked) return i;
     }
-    std::size_t number = 0;
-    const char* last = column.data() + column.size();
-    if (std::from_chars(column.data(), last, number).ptr == last) {
-      if (number >= 1 && number <= width()) return number - 1;
-      throw InputError(fmt::format("it has no column {}; they go from 1 to {}", column, width()));
-    }
-    throw InputError(fmt::format("it has no column {}{}; the numeric ones are {}", shown(column),
-                                 detail::did_you_mean(column, names_), labels(numeric_)));
+    throw ArgumentError(fmt::format(
+        "it has no column {}{}; they go from 1 to {}, and the numeric ones are {}", shown(asked),
+        detail::did_you_mean(asked, names_), width(), labels(numeric_columns())));
   }
 
+  using Test = std::function<bool(std::string_view)>;
+  Test is_number_ = [this](auto cell) { return parse_number(cell, sample_.mark).has_value(); };
+  Test is_word_ = [this](auto cell) { return !is_number_(cell) && !is_missing(cell); };
+  Test is_whole_ = [this](auto cell) {
+    return is_number_(cell) && is_whole(*parse_number(cell, sample_.mark));
+  };
   Sample sample_;
-  std::size_t width_ = 0;
-  std::vector<std::size_t> numeric_;  // In increasing order, and never empty.
-  std::size_t first_ = 0;             // The first row of values.
-  std::vector<std::string> names_;    // Empty without a header.
+  const SourceSpec& spec_;
+  std::span<const Row> rows_ = sample_.rows;
+  // Shows where the values are: of the rows of the commonest width, the first with most numbers.
+  const Row* model_ = nullptr;
+  std::size_t first_ = 0;  // The body's first row.
+  std::uint64_t values_line_ = 0;
+  std::vector<std::string> names_;  // Empty without a header.
+  std::size_t index_ = 0;           // The number of columns on the left that only name the rows.
 };
 
 }  // namespace
 
-Layout find_layout(std::string_view text, bool whole, const SourceSpec& spec) {
-  return Table(take_sample(text, whole, spec.decimal)).layout(text, whole, spec.column);
+Layout find_layout(Cursor text, bool whole, const SourceSpec& spec) {
+  Cursor header = text;
+  for (; text.line <= spec.skip; text.next_line()) {
+    header = text;
+    text.skip_to_line_end();
+    if (text.p + 2 >= text.end)
+      throw ArgumentError(
+          fmt::format("--skip {} passes {}", *spec.skip, whole ? "its end" : "its first MiB"));
+  }
+  const std::optional<Layout> list = find_list(text);
+  if (list && !spec.column.empty() && spec.column != "all")
+    throw ArgumentError("it is a list in brackets, and so has no columns");
+  return list ? *list : Table(take_sample(header, whole, spec.decimal), spec).layout(text, whole);
 }
 
 bool is_label_of_total(std::string_view cell) {

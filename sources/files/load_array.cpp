@@ -98,8 +98,11 @@ Array load_array(const std::string& path) {
   const Format format = format_of(*input, false);
   if (format == Format::raw)
     throw InputError(input->name() + " holds raw values, which have no type; save them as .npy");
-  if (format == Format::npy) return load_npy(std::move(input), {SourceSpec(path), std::nullopt});
-  return read_whole(*open_text_array(std::move(input)));
+  Request request{SourceSpec(path), std::nullopt};
+  if (format == Format::npy) return load_npy(std::move(input), request);
+  request.spec.type = Type::f64;
+  request.spec.column = "all";
+  return read_whole(*open_text(std::move(input), request, true));
 }
 
 void release_pages(const View& values) {

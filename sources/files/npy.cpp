@@ -30,7 +30,7 @@ std::string_view skip(std::string_view text, std::string_view characters) {
 }
 
 // The header is a Python dict. This gives what follows a key's colon.
-std::string_view value_of(std::string_view dict, std::string_view key) {
+std::string_view entry_of(std::string_view dict, std::string_view key) {
   const std::size_t at = dict.find(key);
   if (at == std::string_view::npos) throw InputError(fmt::format("its header has no {}", key));
   return skip(skip(dict.substr(at + key.size()), "'\""), ": ");
@@ -69,17 +69,17 @@ Header read_header(Input& input) {
 
   Header header;
   header.size = start + length;
-  const std::string_view descr = value_of(dict, "descr");
+  const std::string_view descr = entry_of(dict, "descr");
   if (descr.starts_with('['))
     throw InputError("it holds records; save the one field that is to be read");
   const std::string_view name = skip(descr, "'\"");
   header.descr = name.substr(0, std::min<std::size_t>(name.find_first_of("'\""), 16));
-  const std::string_view order = value_of(dict, "fortran_order");
+  const std::string_view order = entry_of(dict, "fortran_order");
   header.fortran_order = order.starts_with("True");
   if (!header.fortran_order && !order.starts_with("False")) {
     throw InputError("the fortran_order in its header is neither True nor False");
   }
-  header.shape = parse_shape(value_of(dict, "shape"));
+  header.shape = parse_shape(entry_of(dict, "shape"));
   return header;
 }
 

@@ -8,16 +8,23 @@
 namespace randassay::files {
 namespace {
 
-// NaN, infinity, and hexadecimal.
-std::optional<Number> parse_rare(std::string_view text) {
-  Number number;
+// NaN, infinity, booleans and hexadecimal.
+std::optional<Number> parse_rare(std::string_view text, bool hexadecimal) {
+  Number number{.text = text};
+  for (const char* word :
+       {"False", "True", "FALSE", "TRUE", "false", "true", "np.False_", "np.True_"}) {
+    if (text == word && !hexadecimal) return number;
+    number.digits ^= 1;
+  }
   number.negative = text.starts_with('-');
   if (number.negative || text.starts_with('+')) text.remove_prefix(1);
-  const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
-  if (hexadecimal) text.remove_prefix(2);
+  const bool has_prefix = text.starts_with("0x") || text.starts_with("0X");
+  if (has_prefix) text.remove_prefix(2);
+  hexadecimal = hexadecimal || has_prefix;
+  number.text = text;
   if (text.empty() || text.front() == '-') return std::nullopt;
   const char* last = text.data() + text.size();
-  if (hexadecimal && text.find_first_of("pP") == std::string_view::npos) {
+  if (hexadecimal && (!has_prefix || text.find_first_of("pP") == std::string_view::npos)) {
     const auto [end, error] = std::from_chars(text.data(), last, number.digits, 16);
     return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
   }
@@ -88,6 +95,10 @@ std::optional<Number> parse_number(std::string_view cell, char mark) {
     cell.remove_prefix(1);
   }
   while (cell.ends_with(' ')) cell.remove_suffix(1);
+  // NumPy prints a scalar in a list as np.float64(0.5).
+  if (cell.starts_with("np.") && cell.ends_with(')') && cell.find('(') != std::string_view::npos)
+    cell = cell.substr(cell.find('(') + 1, cell.size() - cell.find('(') - 2);
+  if (mark == kHexadecimal) return parse_rare(cell, true);
   constexpr std::string_view kMinusSign = "\u2212";
   const bool typeset_minus = cell.starts_with(kMinusSign);
   if (typeset_minus) cell.remove_prefix(kMinusSign.size());
@@ -97,7 +108,7 @@ std::optional<Number> parse_number(std::string_view cell, char mark) {
   if (cell.find_first_of(".,") == std::string_view::npos) mark = '.';
   Number scanned;
   const bool whole_cell = scan_number(cell.data(), mark, scanned) == cell.data() + cell.size();
-  std::optional<Number> number = whole_cell ? scanned : parse_rare(cell);
+  std::optional<Number> number = whole_cell ? scanned : parse_rare(cell, false);
   if (number && typeset_minus) {
     if (number->negative) return std::nullopt;
     number->negative = true;
@@ -113,9 +124,8 @@ double magnitude_of_long(std::uint64_t digits, int exponent, Number::Form form,
     return divide_by_power_of_ten(digits, -exponent);
   }
   double value = 0;
-  const char* last = text.data() + text.size();
-  std::from_chars_result result = std::from_chars(text.data(), last, value);
-  if (result.ptr != last) {
+  std::from_chars_result result = std::from_chars(text.begin(), text.end(), value);
+  if (result.ptr != text.end()) {
     const std::string plain = respelled(text);
     result = std::from_chars(plain.data(), plain.data() + plain.size(), value);
   }

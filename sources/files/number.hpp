@@ -19,10 +19,13 @@ namespace randassay::files {
 
 inline constexpr std::size_t kPadding = 16;
 
+// In place of a decimal mark: the numbers are whole, and in base 16 even without 0x.
+inline constexpr char kHexadecimal = 'x';
+
 // digits * 10^exponent, as it was written: 1.50 is 150 * 10^-2.
 struct Number {
   enum class Form : std::uint8_t {
-    integer,    // 12 or 0xc
+    integer,    // 12, 0xc or true
     real,       // 12.0 or 1e3
     cut,        // So long that digits other than 0 were left out of `digits`.
     digitless,  // NaN, infinity, or a hexadecimal float. `digits` holds a double's bits.
@@ -32,7 +35,7 @@ struct Number {
   int exponent = 0;
   unsigned negative = 0;  // 0 or 1. GCC spills a bool as a byte and reloads a word, which stalls.
   Form form = Form::integer;
-  std::string_view text;  // Without the sign. Needed only past 16 digits or with an exponent.
+  std::string_view text;  // Without the sign. Not set for a short one that was read in a vector.
 };
 
 inline constexpr auto kPowersOfTen = [] {
@@ -139,6 +142,15 @@ inline double magnitude_of(const Number& number) {
 inline double with_sign(double magnitude, unsigned negative) {
   return bit_cast<double>(bit_cast<std::uint64_t>(magnitude) | static_cast<std::uint64_t>(negative)
                                                                    << 63);
+}
+
+inline double value_of(const Number& number) {
+  return with_sign(magnitude_of(number), number.negative);
+}
+
+// Whether it is written in digits, with no fraction or exponent.
+inline bool is_whole(const Number& number) {
+  return number.form == Number::Form::integer && is_digit(number.text[0]);
 }
 
 // The magnitude, if it is whole and below 2^64.

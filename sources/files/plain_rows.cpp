@@ -7,7 +7,7 @@ namespace randassay::files {
 
 std::size_t PlainRows::take(const char* row, const char* limit, std::size_t most,
                             const Layout& layout) {
-  if (!index(row, limit, layout.delimiter)) return 0;
+  if (!index(row, limit, layout.start.delimiter)) return 0;
   const std::size_t count = split(row, std::min(most, ShortNumbers::kCapacity), layout);
   if (count != 0) read_short_numbers(numbers_, count, layout.mark);
   return count;
@@ -34,7 +34,7 @@ bool PlainRows::index(const char* row, const char* limit, char delimiter) {
 std::size_t PlainRows::split(const char* row, std::size_t most, const Layout& layout) {
   const std::size_t before = layout.column;
   const std::size_t after = layout.most - 1 - before;
-  const char delimiter = layout.delimiter;
+  const char delimiter = layout.start.delimiter;
   const char* const base = stretch_;
   const std::uint16_t* const end = end_;
   const std::uint16_t* special = next_;

@@ -2,11 +2,6 @@
 // the number. Such rows are split a batch at a time, so that their numbers can be read in vectors.
 #pragma once
 
-#include <array>
-#include <cstddef>
-#include <cstdint>
-#include <string_view>
-
 #include "sources/files/lanes.hpp"
 #include "sources/files/layout.hpp"
 #include "sources/files/number.hpp"

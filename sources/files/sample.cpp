@@ -7,33 +7,27 @@
 
 #include <randassay/error.hpp>
 
-#include "sources/files/cursor.hpp"
-
 namespace randassay::files {
 namespace {
+
+using std::ranges::any_of, std::ranges::count_if;
 
 constexpr std::size_t kSampleRows = 256;
 constexpr auto kNowhere = std::string_view::npos;
 
-std::vector<std::string_view> take_cells(Cursor& cursor) {
-  std::vector<std::string_view> cells;
-  do cells.push_back(cursor.take_cell());
-  while (cursor.next_cell());
-  return cells;
-}
-
-std::vector<Row> split(std::string_view text, bool whole, char delimiter) {
+std::vector<Row> split(Cursor cursor, bool whole, char delimiter) {
   std::vector<Row> rows;
   Row row;
-  for (Cursor cursor{text.data(), text.data() + text.size(), delimiter};
-       cursor.p < cursor.end && rows.size() < kSampleRows; cursor.next_line()) {
+  cursor.delimiter = delimiter;
+  for (std::size_t seen = 0; cursor.p < cursor.end && seen++ < kSampleRows; cursor.next_line()) {
     const char* const start = cursor.p;
     row.line = cursor.line;
-    if (cursor.skip_empty_row()) {
+    if (cursor.skip_empty_line()) {
       if (*start == '#' || *start == '%') row.comment = {start + 1, cursor.p};
+      if (*start != '\t') --seen;  // Tabs may be a row, and each delimiter is to see the same.
       continue;
     }
-    row.cells = take_cells(cursor);
+    row.cells = cursor.take_cells();
     row.text = {start, cursor.p};
     row.cut = !whole && cursor.p >= cursor.end;
     if (row.cut) row.cells.pop_back();
@@ -46,42 +40,47 @@ bool is_number(std::string_view cell) { return parse_number(cell, '.') || parse_
 
 bool has_comma(std::string_view cell) { return cell.find(',') != kNowhere; }
 
-// How well a delimiter fits.
-struct Tally {
-  std::size_t numbers = 0;
-  std::size_t numeric_rows = 0;
-  std::size_t split_rows = 0;  // Numeric rows of several cells.
-};
-
-Tally tally(const std::vector<Row>& rows) {
-  Tally sum;
-  for (const Row& row : rows) {
-    const std::size_t numbers = std::ranges::count_if(row.cells, is_number);
-    sum.numbers += numbers;
-    sum.numeric_rows += numbers != 0 ? 1 : 0;
-    sum.split_rows += numbers != 0 && row.cells.size() > 1 ? 1 : 0;
+// Of the delimiters that split most numeric rows, the one that gives the most numbers. Else blanks.
+Sample split_best(const Cursor& text, bool whole) {
+  struct Trial {
+    Sample sample;
+    std::size_t numbers = 0;
+    std::size_t split_rows = 0;  // Numeric rows of several cells.
+  };
+  std::vector<Trial> trials;
+  std::size_t most_numeric_rows = 0;
+  for (const char delimiter : {' ', ';', '\t', '|', ','}) {
+    if (delimiter != ' ' && !std::memchr(text.p, delimiter, text.end - text.p)) continue;
+    Trial& trial = trials.emplace_back(Trial{{delimiter, '.', split(text, whole, delimiter)}});
+    std::size_t numeric_rows = 0;
+    for (const Row& row : trial.sample.rows) {
+      // In a;1.234,5 the comma is part of a number, though of none that can be read.
+      if (delimiter == ',' && row[0].find_first_of(";\t|") != kNowhere && is_digit(row[0].back()))
+        continue;
+      const std::size_t numbers = count_if(row.cells, is_number);
+      trial.numbers += numbers;
+      trial.split_rows += numbers != 0 && row.cells.size() > 1 ? 1 : 0;
+      if (numbers != 0) most_numeric_rows = std::max(most_numeric_rows, ++numeric_rows);
+    }
   }
-  return sum;
+  const auto score = [&](const Trial& trial) {
+    const bool splits = trial.sample.delimiter != ' ' && 2 * trial.split_rows > most_numeric_rows;
+    return splits ? trial.numbers : 0;
+  };
+  return std::move(std::ranges::max_element(trials, {}, score)->sample);
 }
 
-// Of the delimiters that split most numeric rows, the one that gives the most numbers.
-Sample split_best(std::string_view text, bool whole) {
-  std::vector<std::pair<Sample, Tally>> trials;
-  std::size_t numeric_rows = 0;
-  for (const char delimiter : {' ', ';', '\t', '|', ','}) {
-    if (delimiter != ' ' && text.find(delimiter) == kNowhere) continue;
-    Sample sample{delimiter, '.', split(text, whole, delimiter)};
-    const Tally sum = tally(sample.rows);
-    numeric_rows = std::max(numeric_rows, sum.numeric_rows);
-    trials.emplace_back(std::move(sample), sum);
+// Whether the later rows have only hexadecimal words, of one length within a row, and a quarter of
+// them are no decimal numbers.
+bool is_hexadecimal(const std::vector<Row>& rows) {
+  std::ptrdiff_t lead = 0;
+  for (std::size_t i = rows.size() / 2; i < rows.size(); ++i) {
+    for (const std::string_view cell : rows[i].cells) {
+      if (!parse_number(cell, kHexadecimal) || cell.size() != rows[i][0].size()) return false;
+      lead += cell.size() > 1 && !parse_number(cell, '.') ? 3 : -1;
+    }
   }
-  std::size_t best = 0;
-  for (std::size_t i = 1; i < trials.size(); ++i) {
-    const Tally& sum = trials[i].second;
-    if (2 * sum.split_rows <= numeric_rows) continue;
-    if (best == 0 || sum.numbers > trials[best].second.numbers) best = i;
-  }
-  return std::move(trials[best].first);
+  return lead > 0 && rows.size() + rows[0].cells.size() > 8;
 }
 
 enum class Commas : std::uint8_t { delimit, are_decimal, in_doubt };
@@ -91,29 +90,21 @@ Commas weigh_commas(const std::vector<Row>& rows) {
   const auto is_decimal = [](std::string_view cell) {
     return has_comma(cell) && parse_number(cell, ',');
   };
-  const auto has_decimal = [&](const Row& row) {
-    return std::ranges::any_of(row.cells, is_decimal);
-  };
-  const auto first = std::ranges::find_if(rows, has_decimal);
-  if (2 * std::count_if(first, rows.end(), has_decimal) <= rows.end() - first) {
-    return Commas::delimit;
-  }
-  for (auto row = first; row != rows.end(); ++row) {
-    if (std::ranges::count_if(row->cells, is_decimal) > 1) return Commas::are_decimal;
-  }
+  const auto decimals = [&](const Row& row) { return count_if(row.cells, is_decimal); };
+  const auto first = std::ranges::find_if(rows, decimals);
+  if (2 * count_if(first, rows.end(), decimals) <= rows.end() - first) return Commas::delimit;
+  if (any_of(rows, [&](const Row& row) { return decimals(row) > 1; })) return Commas::are_decimal;
   const bool headed = first != rows.begin();
   if (headed && std::ranges::count(first[-1].text, ',') == 1) return Commas::in_doubt;
   // No column of integers has 05, -0 or an exponent.
-  for (auto row = first; row != rows.end(); ++row) {
-    for (const std::string_view cell : row->cells) {
-      if (!is_decimal(cell)) continue;
-      const std::string_view fraction = cell.substr(cell.find(',') + 1);
-      if ((fraction.size() > 1 && fraction[0] == '0') || cell.starts_with("-0,") ||
-          fraction.find_first_of("eE") != kNowhere) {
-        return Commas::are_decimal;
-      }
-    }
-  }
+  const auto is_proof = [&](std::string_view cell) {
+    const std::string_view fraction = cell.substr(cell.find(',') + 1);
+    return is_decimal(cell) &&
+           ((fraction.size() > 1 && fraction[0] == '0') || cell.starts_with("-0,") ||
+            fraction.find_first_of("eE") != kNowhere);
+  };
+  if (any_of(rows, [&](auto& row) { return any_of(row.cells, is_proof); }))
+    return Commas::are_decimal;
   const bool one_name = headed && first[-1].cells.size() == 1 && !has_comma(first[-1].text);
   return one_name ? Commas::are_decimal : Commas::in_doubt;
 }
@@ -141,14 +132,14 @@ char find_mark(const std::vector<Row>& rows) {
   }
   if (commas <= points) return '.';
   if (proven) return ',';
-  throw InputError(example +
-                   " may have a decimal comma or a separator of thousands; pass --decimal " +
-                   "comma, or save the numbers without separators");
+  throw ArgumentError(example +
+                      " may have a decimal comma or a separator of thousands; pass --decimal "
+                      "comma, or save the numbers without separators");
 }
 
 }  // namespace
 
-Sample take_sample(std::string_view text, bool whole, std::optional<char> mark) {
+Sample take_sample(Cursor text, bool whole, std::optional<char> mark) {
   Sample sample = split_best(text, whole);
   if (sample.delimiter == ',' && mark != '.') {
     std::vector<Row> rows = split(text, whole, ' ');
@@ -159,14 +150,8 @@ Sample take_sample(std::string_view text, bool whole, std::optional<char> mark) 
       sample.commas_in_doubt = commas == Commas::in_doubt;
     }
   }
-  sample.mark = mark ? *mark : find_mark(sample.rows);
+  sample.mark = mark ? *mark : is_hexadecimal(sample.rows) ? kHexadecimal : find_mark(sample.rows);
   return sample;
-}
-
-std::vector<std::string_view> split_line(std::string_view text, char delimiter) {
-  Cursor cursor{text.data(), text.data() + text.size(), delimiter};
-  cursor.skip_blanks();
-  return take_cells(cursor);
 }
 
 }  // namespace randassay::files

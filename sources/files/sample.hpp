@@ -1,11 +1,7 @@
 // The first rows of a text, split by the delimiter and read with the decimal mark that fit them.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <string_view>
-#include <vector>
+#include "sources/files/cursor.hpp"
 
 namespace randassay::files {
 
@@ -15,6 +11,9 @@ struct Row {
   std::string_view comment;  // The last one since the row before.
   std::uint64_t line = 0;
   bool cut = false;  // Whether it goes on past the text at hand.
+
+  // Empty beyond the row's end.
+  std::string_view operator[](std::size_t i) const { return i < cells.size() ? cells[i] : ""; }
 };
 
 struct Sample {
@@ -25,10 +24,7 @@ struct Sample {
   bool commas_in_doubt = false;
 };
 
-// `text` is followed by kPadding line feeds, and is all of the input if `whole`.
-Sample take_sample(std::string_view text, bool whole, std::optional<char> mark);
-
-// Splits the line that `text` starts.
-std::vector<std::string_view> split_line(std::string_view text, char delimiter);
+// `text` is all of the input if `whole`.
+Sample take_sample(Cursor text, bool whole, std::optional<char> mark);
 
 }  // namespace randassay::files

@@ -1,16 +1,12 @@
 // Text and tables as sources.
 #pragma once
 
-#include <memory>
-
 #include "sources/files/input.hpp"
 #include "sources/source.hpp"
 
 namespace randassay::files {
 
-std::unique_ptr<Source> open_text(std::unique_ptr<Input> input, const Request& request);
-
-// Every value of the text, as f64.
-std::unique_ptr<Source> open_text_array(std::unique_ptr<Input> input);
+// A law's parameter has no report in which to state a doubt, and so is refused for any.
+std::unique_ptr<Source> open_text(std::unique_ptr<Input> input, Request request, bool is_parameter);
 
 }  // namespace randassay::files

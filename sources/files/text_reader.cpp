@@ -2,12 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cstring>
-#include <utility>
-
-#include <randassay/error.hpp>
-
 namespace randassay::files {
 
 TextReader::TextReader(std::unique_ptr<Input> input, const SourceSpec& spec)
@@ -19,16 +13,18 @@ TextReader::TextReader(std::unique_ptr<Input> input, const SourceSpec& spec)
   window_.resize(std::min(kWindow, input_->size().value_or(kWindow) + 2 * kLongestCell) +
                  2 * kPadding);
   fill(0);
+  const auto named = [&](std::string_view cause) {
+    return fmt::format("{}{} {}", input_->name(), cause.starts_with("line") ? ',' : ':', cause);
+  };
   try {
-    layout_ = find_layout({cursor_.p, cursor_.end}, ended_, spec);
-  } catch (const Error& error) {
-    const std::string_view cause = error.what();
-    throw InputError(
-        fmt::format("{}{} {}", input_->name(), cause.starts_with("line") ? ',' : ':', cause));
+    layout_ = find_layout(cursor_, ended_, spec);
+  } catch (const InputError& error) {
+    throw InputError(named(error.what()));
+  } catch (const ArgumentError& error) {
+    throw ArgumentError(named(error.what()));
   }
-  cursor_.p += layout_.offset;
-  cursor_.line = layout_.line;
-  cursor_.delimiter = layout_.delimiter;
+  cursor_ = layout_.start;
+  if (layout_.is_list) std::ranges::replace_if(window_, is_list_mark, ' ');
 }
 
 std::vector<Number> TextReader::peek(std::size_t count) {
@@ -38,18 +34,16 @@ std::vector<Number> TextReader::peek(std::size_t count) {
     if (const std::optional<Number> number = step()) numbers.push_back(*number);
   }
   cursor_ = start;
-  cell_ = 0;
-  skipped_ = {};
+  cell_ = values_in_row_ = odd_line_ = skipped_ = 0;
   return numbers;
 }
 
 std::vector<std::string> TextReader::notes() const {
-  const bool run_ends_text = skipped_.last + 1 == cursor_.line;
-  const std::uint64_t lines = skipped_.lines - (run_ends_text ? skipped_.in_last_run : 0);
-  if (lines == 0) return {};
+  const std::uint64_t lines = skipped_ - (cursor_.p >= cursor_.end ? skipped_at_end_ : 0);
+  if (lines == 0 || layout_.is_list) return {};
   return {fmt::format(
       "{}: comments and empty rows among the values were skipped, {} in all, from line {}",
-      input_->name(), lines, skipped_.first)};
+      input_->name(), lines, first_skipped_line_)};
 }
 
 bool TextReader::refill() {
@@ -67,6 +61,7 @@ void TextReader::fill(std::size_t kept) {
   ended_ = got < room;
   char* end = text() + kept + got;
   while (ended_ && input_->stopped() && end != text() && !is_line_end(end[-1])) --end;
+  if (layout_.is_list) std::replace_if(text() + kept, end, is_list_mark, ' ');
   std::fill_n(end, kPadding, '\n');
   cursor_.p = text();
   plain_.forget();
@@ -77,19 +72,23 @@ void TextReader::fill(std::size_t kept) {
 
 std::optional<Number> TextReader::step() {
   std::optional<Number> number;
-  if (cell_ == 0 && cursor_.skip_empty_row()) {
-    if (skipped_.lines++ == 0) skipped_.first = cursor_.line;
-    const bool goes_on = std::exchange(skipped_.last, cursor_.line) + 1 == cursor_.line;
-    skipped_.in_last_run = goes_on ? skipped_.in_last_run + 1 : 1;
-    end_line();
+  if (cell_ == 0 &&
+      (cursor_.skip_empty_line() || (layout_.has_labels && cursor_.skip_empty_cells()))) {
+    if (skipped_++ == 0) first_skipped_line_ = cursor_.line;
+    ++skipped_at_end_;
+    check_length();
+    cursor_.next_line();
     return number;
   }
   if (cell_ == layout_.column || (layout_.all && cell_ > layout_.column)) {
+    if (odd_line_ != 0) refuse(odd_line_, "the rows above have another length; pass --shape -1");
     number = take_number();
+    values_in_row_ += number ? 1 : 0;
   } else {
     pass_cell();
   }
-  end_cell();
+  ++cell_;
+  if (!cursor_.next_cell()) end_row();
   return number;
 }
 
@@ -107,50 +106,62 @@ std::optional<Number> TextReader::take_number() {
   number_start_ = cursor_;
   Number plain;
   const char* const end = scan_number(cursor_.p, plain_mark(), plain);
-  if (end != nullptr && cursor_.ends_cell(end)) {
+  if (end != nullptr && cursor_.ends_cell(end) && layout_.mark != kHexadecimal) {
     cursor_.p = end;
     return plain;
   }
   const std::string_view cell = cursor_.take_cell();
   check_length();
   if (const std::optional<Number> number = parse_number(cell, layout_.mark)) return number;
-  // Rows of values may end with delimiters.
-  if (layout_.all && cell.empty() && cursor_.skip_empty_row()) return std::nullopt;
+  if (layout_.has_closing_delimiters && cell.empty() && values_in_row_ != 0 &&
+      cursor_.skip_empty_cells())
+    return std::nullopt;
+  // Python's repr() wraps a list: array([0.5, 2], dtype=float32).
+  const bool is_wrapping = cell.ends_with('(') || cell == ")" || cell.find('=') != cell.npos;
+  if (layout_.is_list && is_wrapping) return std::nullopt;
   refuse_cell("a number");
 }
 
-void TextReader::end_cell() {
-  ++cell_;
-  if (cursor_.next_cell()) return;
-  if (cell_ < layout_.fewest && !layout_.all) refuse_row(cell_);
-  cell_ = 0;
-  end_line();
-}
-
-void TextReader::end_line() {
+void TextReader::end_row() {
   check_length();
+  if (cell_ < layout_.fewest && !layout_.all) refuse_row(cell_);
+  if (!layout_.is_list && !layout_.shape.empty() && values_in_row_ != layout_.shape[1])
+    odd_line_ = cursor_.line;
+  cell_ = values_in_row_ = skipped_at_end_ = 0;
   cursor_.next_line();
 }
 
 // A scan that ran to the end of the window stopped at the padding, and not at a line's end.
 void TextReader::check_length() const {
-  if (cursor_.p + 1 >= cursor_.end && !ended_) {
+  if (cursor_.p + 1 >= cursor_.end && !ended_)
     refuse(cursor_.line, "a cell or comment is longer than 64 KiB");
-  }
 }
 
 void TextReader::refuse(std::uint64_t line, const std::string& cause) const {
-  throw InputError(fmt::format("{}, line {}: {}", input_->name(), line, cause));
+  std::string text = fmt::format("{}, line {}: {}", input_->name(), line, cause);
+  if (line < layout_.values_line)
+    text +=
+        fmt::format("; if lines 1 to {0} are a title, pass --skip {0}", layout_.values_line - 1);
+  throw InputError(text);
+}
+
+void TextReader::refuse_first_row() const {
+  const std::uint64_t line = layout_.start.line;
+  throw InputError(
+      fmt::format("{0}, line {1} may be a count, a seed or a header; remove it or pass --skip {1}, "
+                  "or if it is values, --skip {2}",
+                  input_->name(), line, line - 1));
 }
 
 void TextReader::refuse_cell(const std::string& wanted) const {
   Cursor at = number_start_;
   const std::uint64_t line = at.line;
   const std::string_view cell = at.take_cell();
+  if (cell == "..." || cell == "reached")  // R writes [ reached getOption("max.print") ].
+    refuse(line, "values were left out here when they were printed; save them to a file instead");
   if (!cell.empty() && cell != "\"\"")
     refuse(line, fmt::format("{} is not {}", shown(cell), wanted));
-  refuse(line, layout_.all ? "a cell is empty"
-                           : fmt::format("the cell in column {} is empty", layout_.column + 1));
+  refuse(line, fmt::format("the cell in column {} is empty, so a value is missing", cell_ + 1));
 }
 
 void TextReader::refuse_row(std::size_t cells) const {

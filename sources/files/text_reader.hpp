@@ -1,12 +1,6 @@
 // Streams the numbers of a text through a window of a fixed size.
 #pragma once
 
-#include <cstddef>
-#include <memory>
-#include <string>
-#include <vector>
-
-#include "sources/files/cursor.hpp"
 #include "sources/files/input.hpp"
 #include "sources/files/layout.hpp"
 #include "sources/files/plain_rows.hpp"
@@ -19,6 +13,7 @@ class TextReader {
 
   const Layout& layout() const { return layout_; }
   std::vector<std::string> notes() const;
+  [[noreturn]] void refuse_first_row() const;
 
   // Up to `count` of the first numbers, which read() will give again.
   std::vector<Number> peek(std::size_t count);
@@ -30,30 +25,20 @@ class TextReader {
   std::size_t read(std::size_t count, const std::string& wanted, Take take, TakeMany take_many);
 
  private:
-  // What a cell or a comment may take up, and so what must lie ahead before one is scanned.
+  // This much text lies ahead whenever a cell or a comment is scanned.
   static constexpr std::size_t kLongestCell = 1 << 16;
   static constexpr std::size_t kMostCells = 1 << 20;
 
-  // Comments and empty rows after the first value.
-  struct Skipped {
-    std::uint64_t lines = 0;
-    std::uint64_t first = 0;
-    std::uint64_t last = 0;
-    std::uint64_t in_last_run = 0;
-  };
-
   template <class Take, class TakeMany>
   std::size_t read_plain_rows(std::size_t done, std::size_t count, Take& take, TakeMany& take_many);
-  bool has_more() { return cursor_.p < refill_at_ || refill(); }
   // Moves past one cell or empty row, of any form. Returns the cell's number if it is to be read.
   std::optional<Number> step();
-  // Unset for an empty cell that does no harm.
+  // Unset for a cell that holds no value and lacks none.
   std::optional<Number> take_number();
   void pass_cell();
-  void end_cell();
-  void end_line();
+  void end_row();
   // A number outside quotes cannot have the delimiter in it.
-  char plain_mark() const { return layout_.mark == layout_.delimiter ? '.' : layout_.mark; }
+  char plain_mark() const { return layout_.mark == cursor_.delimiter ? '.' : layout_.mark; }
 
   // The window has padding on both sides of this.
   char* text() { return window_.data() + kPadding; }
@@ -71,11 +56,16 @@ class TextReader {
   bool ended_ = false;
   const char* refill_at_ = nullptr;
   Layout layout_;
-  Cursor cursor_{};
+  Cursor cursor_{nullptr, nullptr, ' '};
   Cursor number_start_{};
   std::size_t cell_ = 0;  // The cursor's column.
+  std::size_t values_in_row_ = 0;
+  std::uint64_t odd_line_ = 0;  // Of a row that does not fit the shape, as only the last may.
   PlainRows plain_;
-  Skipped skipped_;
+  // Comments and empty rows after the first value: in all, the first, and those that end the text.
+  std::uint64_t skipped_ = 0;
+  std::uint64_t first_skipped_line_ = 0;
+  std::uint64_t skipped_at_end_ = 0;
 };
 
 // Stops before the first row that is not plain, or that `take` refuses.
@@ -109,11 +99,11 @@ std::size_t TextReader::read(std::size_t count, const std::string& wanted, Take 
                              TakeMany take_many) {
   std::size_t done = 0;
   while (done < count) {
-    if (cell_ == 0 && (!layout_.all || layout_.most == 1)) {
+    if (cell_ == 0 && (!layout_.all || layout_.most == 1) && layout_.mark != kHexadecimal) {
       done = read_plain_rows(done, count, take, take_many);
       if (done == count) break;
     }
-    if (!has_more()) break;
+    if (cursor_.p >= refill_at_ && !refill()) break;
     const std::optional<Number> number = step();
     if (number && !take(done++, *number)) refuse_cell(wanted);
   }

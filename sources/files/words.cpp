@@ -164,6 +164,24 @@ void refuse_widened_words(Input& input, const Storage& storage) {
   }
 }
 
+std::optional<Type> type_of_written_words(std::span<const Number> first, char mark,
+                                          const SourceSpec& spec) {
+  const auto zeros = std::ranges::count_if(first, [](auto& word) { return value_of(word) == 0; });
+  const auto ones = std::ranges::count_if(first, [](auto& word) { return value_of(word) == 1; });
+  if (zeros != 0 && ones != 0 && zeros + ones == std::ssize(first)) {
+    throw ArgumentError(spec.name +
+                        " starts with only 0 and 1; to have them read as single bits, give "
+                        "just those digits and white space, and no --type");
+  }
+  const auto is_integer = [](const Number& number) { return number.form == Number::Form::integer; };
+  if (spec.type || !std::ranges::all_of(first, is_integer)) return spec.type;
+  for (const Type type : {Type::u8, Type::u16, Type::u32, Type::u64}) {
+    const auto fills = [&](const Number& word) { return word.text.size() == 2 * size_of(type); };
+    if (mark == kHexadecimal && std::ranges::all_of(first, fills)) return type;
+  }
+  throw ArgumentError(spec.name + " is text: name the size of its words, as in --type u32");
+}
+
 std::unique_ptr<Source> pack_bits(std::unique_ptr<Source> bits, Type type,
                                   std::optional<std::uint64_t> n) {
   SourceInfo info = bits->info();

@@ -1,11 +1,13 @@
-// Random words that were not saved at their own size: in wider integers, or a bit at a time.
+// Random words that were not saved at their own size: in wider integers, as text, or bit by bit.
 #pragma once
 
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "sources/files/binary.hpp"
+#include "sources/files/number.hpp"
 
 namespace randassay::files {
 
@@ -19,6 +21,11 @@ std::unique_ptr<Source> narrow(std::unique_ptr<Source> wide, Type type);
 // Throws if an array's first integers just fill a narrower type. They may be sound words of that
 // type or defective ones of the array's own, and only the user knows which.
 void refuse_widened_words(Input& input, const Storage& storage);
+
+// The type of words that text gives as numbers, from the first ones: the user's, or that of so many
+// hexadecimal digits. Unset for reals. Throws if the size is unknown, or the words look like bits.
+std::optional<Type> type_of_written_words(std::span<const Number> first, char mark,
+                                          const SourceSpec& spec);
 
 // Makes `n` words, or as many as there are, of bytes that are 0 or 1. A word's first bit is its
 // highest, as in numpy.packbits.

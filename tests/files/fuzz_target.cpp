@@ -5,17 +5,18 @@
 #include <cstdlib>
 #include <optional>
 
+#include "sources/files/load_array.hpp"
 #include "tests/files/memory_file.hpp"
 
 namespace {
 
 using namespace randassay;
 
-std::optional<std::string> values_in(std::string_view bytes, SourceSpec spec, bool piped) {
+std::optional<std::string> values_in(std::string_view bytes, Request request, bool piped) {
   const tests::MemoryFile file(bytes, piped);
-  spec.name = file.path();
+  request.spec.name = file.path();
   try {
-    const auto source = files::open_file(spec);
+    const auto source = files::open_file(request);
     std::string values = tests::read_bytes(*source, piped ? 3 : 1000);
     const Rounding rounding = source->rounding();
     if (!(rounding.absolute >= 0 && rounding.relative >= 0)) std::abort();
@@ -32,9 +33,19 @@ void compare_with_comment(const std::string& row, SourceSpec spec) {
   std::string rows;  // Enough to settle the format and the layout.
   for (int i = 0; i < 260; ++i) rows += usual;
   spec.type = spec.type.value_or(Type::f64);
-  if (values_in(rows + row + "\n" + rows, spec, false) !=
-      values_in(rows + row + "# comment\n" + rows, spec, false)) {
+  if (values_in(rows + row + "\n" + rows, {spec, std::nullopt}, false) !=
+      values_in(rows + row + "# comment\n" + rows, {spec, std::nullopt}, false)) {
     std::abort();
+  }
+}
+
+std::optional<Shape> shape_of_array(std::string_view bytes, bool piped) {
+  try {
+    return copy_of(files::load_array(tests::MemoryFile(bytes, piped).path()), Memory::host)
+        .view()
+        .shape();
+  } catch (const Error&) {
+    return std::nullopt;
   }
 }
 
@@ -47,10 +58,15 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   spec.column = std::array{"", "all", "2", "x"}[data[0] % 4];
   if ((data[0] & 4) != 0) spec.decimal = (data[0] & 8) != 0 ? ',' : '.';
   if (data[0] / 16 >= 4) spec.type = static_cast<Type>(data[0] / 16 - 4);
+  if (data[0] / 16 == 3) spec.skip = size % 3;
+  Request request{spec, std::nullopt};
+  request.full_words = (data[0] & 12) == 8;
   const std::string_view bytes(reinterpret_cast<const char*>(data) + 1, size - 1);
-  // Only a file can be seen to be a Fortran record, which ends as it starts.
-  const bool record = bytes.size() > 8 && bytes.ends_with(bytes.substr(0, 4));
-  if (values_in(bytes, spec, false) != values_in(bytes, spec, true) && !record) std::abort();
-  if (size < 64) compare_with_comment(std::string(bytes.substr(0, bytes.find('\n'))), spec);
+  if (values_in(bytes, request, false) != values_in(bytes, request, true)) std::abort();
+  if (data[0] / 16 == 2 && shape_of_array(bytes, false) != shape_of_array(bytes, true))
+    std::abort();
+  // This takes ten times as long as the rest, and so is for some options only.
+  if (size < 64 && (data[0] & 13) == 0)
+    compare_with_comment(std::string(bytes.substr(0, bytes.find('\n'))), spec);
   return 0;
 }

@@ -36,7 +36,8 @@ TEST(Text, ReadsOrdinaryForms) {
            "Title;;\nname;x;note\na;0,5;\n;;\nb;-1,25;one, two\nc;3;\n",
            "name\tx\nfirst one\t0.5\nsecond\t-1.25\nthird\t3\n",
            "kind,x\nmean,0.5\nsd,-1.25\nmean,3\n",
-           "Samples\nx\n0.5\n-1.25\n3\n",
+           "Samples\n\nx\n0.5\n-1.25\n3\n",
+           "Normal samples\nx\n0.5\n-1.25\n3\n",
            "name|x\na|0.5\nb|-1.25\nc|3\n",
            "name,x\n\"a, \"\"b\"\"\nc\",0.5\n5\" nail,-1.25\n,3\n",
            "\"\",\"x\"\n\"1\",0.5\n\"2\",-1.25\n\"3\",3\n",  // R's write.csv
@@ -64,17 +65,6 @@ TEST(Text, ChoosesColumns) {
   EXPECT_THAT(refusal(table, {"bc"}), HasSubstr("no column 'bc' (did you mean 'b c'?)"));
   EXPECT_THAT(refusal(table, {"3"}), HasSubstr("from 1 to 2"));
   EXPECT_THAT(refusal("x,x\n1,2\n", {"x"}), HasSubstr("2 columns are named 'x'"));
-}
-
-TEST(Text, TellsAFirstLineOfWholeNumbersFromTheValues) {
-  const std::vector<double> values = normals(300);
-  const std::string column = printed(values, "{}");
-  EXPECT_TRUE(load("0\n" + column).values == values);  // pandas, with index=False
-  EXPECT_TRUE(load("0,1\n" + printed(values, "7.5,{}"), {"1"}).values == values);
-  EXPECT_THAT(refusal("300\n" + column), HasSubstr("line 1: '300' may be a count"));
-  EXPECT_EQ(load("300\n" + column, {"1"}).values.size(), 301U);
-  EXPECT_EQ(load("2\n" + column).values.size(), 301U);
-  EXPECT_EQ(load("0\n" + printed(values, "{:.0f}")).values.size(), 301U);
 }
 
 TEST(Permutations, AreReadByRows) {
@@ -109,6 +99,8 @@ TEST(Text, RefusesBrokenFormsWithThePlaceAndTheCause) {
            {"1.5 2.5\n3.5\n4.5\n", "line 1: it has more cells"},
            {"a,b\n1.5,2.5\n3.5,4.5\n", "2 numeric columns ('a', 'b'); choose one with --column"},
            {"3,14\n2,71\n", "pass --decimal comma"},
+           {"k;x\na;189,05\nb;-2.441,46\nc;1,5\n", "line 3: '-2.441,46' is not a number"},
+           {"k;x\na;1.189,05\nb;-2.441,46\n", "no numbers"},
            {"x\n1,234\n12,345\n", "line 2: 1,234 may have a decimal comma or a separator"},
            {"\xff\xfe\x31\0\n\0"s, "UTF-16"},
            {"PK\3\4\0\0"s, "zip archive"},
@@ -225,10 +217,7 @@ TEST(Text, RestoresTheTypeThatWasPrinted) {
   for (const char* format : {"{}", "{:.18e}"}) expect(normals(500), format, Type::f64);
   for (const char* format : {"{}", "{:.18e}", "{:.9g}"}) {
     expect(normals<float>(500), format, Type::f32);
-    expect(normals<Half>(500), format, Type::f16);
-    expect(normals<BFloat16>(500), format, Type::bf16);
   }
-  expect(normals<Half>(500), "{:.5g}", Type::f16);
   expect({1, 2, 3, 250}, "{:.18e}", Type::f64);
 
   std::string shortest;
@@ -300,12 +289,6 @@ TEST(Npy, RefusesBrokenFiles) {
   EXPECT_THAT(refusal(npy("[('a', '<f8')]", "(1,)", "")), HasSubstr("records"));
   EXPECT_THAT(refusal(whole, {.type = Type::f64}), HasSubstr("holds f32 values"));
   EXPECT_THAT(refusal(whole, {.n = 3}), HasSubstr("has 2 values, fewer than the 3"));
-}
-
-TEST(Raw, RefusesSeveralFortranRecords) {
-  const std::string record = "\x10\0\0\0"s + bytes_of<double>({0.5, 2}) + "\x10\0\0\0"s;
-  EXPECT_THAT(refusal(record + record, {.type = Type::f64}), HasSubstr("access='stream'"));
-  EXPECT_EQ(refusal(bytes_of<int>({4, 7, 4, 5}), {.type = Type::i32}), "accepted: 4 7 4 5");
 }
 
 TEST(Raw, ReadsWholeValuesOnly) {

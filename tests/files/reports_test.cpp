@@ -274,7 +274,7 @@ TEST(Files, SayWhichLinesWereSkipped) {
         .out;
   };
   EXPECT_THAT(audit(""), AllOf(HasSubstr("1,800 values"), Not(HasSubstr("skipped"))));
-  EXPECT_THAT(audit("########\\n\\n"), HasSubstr("skipped, 2 in all, from line 902"));
+  EXPECT_THAT(audit("# more\\n\\n"), HasSubstr("skipped, 2 in all, from line 902"));
 }
 
 TEST(Files, AreComparedAsRoundedToTheirDigits) {
