@@ -34,6 +34,10 @@ Options read_options(const Arguments& arguments) {
   Options options;
   options.alpha = arguments.real(kAlpha).value_or(options.alpha);
   options.tolerance = arguments.real(kTolerance).value_or(options.tolerance);
+  if (const auto bits = arguments.whole(kResolution)) {
+    if (*bits < 1 || *bits > 64) throw ArgumentError("--resolution must lie between 1 and 64");
+    options.resolution = static_cast<int>(*bits);
+  }
   options.strict = arguments.has(kStrict);
   if (const auto i = arguments.choice(kBounds, {"closed", "open", "closed-open", "open-closed"})) {
     options.bounds = static_cast<Bounds>(*i);

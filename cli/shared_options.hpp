@@ -33,6 +33,8 @@ inline constexpr Option kAlpha{"--alpha", "P", "The chance that a sound source f
 inline constexpr Option kBounds{"--bounds", "ENDS",
                                 "closed, open, closed-open or open-closed [as documented]"};
 inline constexpr Option kTolerance{"--tolerance", "ERROR", "An error in the CDF to accept [0]"};
+inline constexpr Option kResolution{
+    "--resolution", "BITS", "The random bits in a continuous draw: fewer fail, that many pass"};
 inline constexpr Option kStrict{"--strict", "", "Demand correctly rounded ideal draws"};
 inline constexpr Option kDevice{"--device", "WHERE", "auto, cpu or gpu [auto]"};
 inline constexpr Option kThreads{"--threads", "COUNT", "Threads to use [all cores]"};

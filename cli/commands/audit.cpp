@@ -35,10 +35,10 @@ const Registration registration([] {
       "Are these independent draws from a distribution?",
       "  randassay audit rocrand:philox4x32_10 --dist \"normal(0,1)\" -n 2^28\n"
       "  ./my_sampler | randassay audit - --type f64 --dist \"uniform(0,1)\"\n",
-      with_report_options({kSource,      kDist,       kType,   kCount,     kShape,   kColumn,
-                           kDecimal,     kSkip,       kSeed,   kOffset,    kVariant, kOrdering,
-                           kDimensions,  kAlpha,      kBounds, kTolerance, kStrict,  kExpect,
-                           kWriteExpect, kCheckpoint, kDevice, kThreads}),
+      with_report_options(
+          {kSource,     kDist,   kType,    kCount,       kShape,      kColumn, kDecimal, kSkip,
+           kSeed,       kOffset, kVariant, kOrdering,    kDimensions, kAlpha,  kBounds,  kTolerance,
+           kResolution, kStrict, kExpect,  kWriteExpect, kCheckpoint, kDevice, kThreads}),
       run};
 });
 

@@ -27,7 +27,7 @@ int run(const Arguments& arguments) {
   }
   survey.worker_command = {std::filesystem::read_symlink("/proc/self/exe"), "survey",
                            std::string(kWorker.name)};
-  for (const Option& option : {kEach, kSeed, kTolerance, kDevice}) {
+  for (const Option& option : {kEach, kSeed, kTolerance, kResolution, kDevice}) {
     if (const auto value = arguments.text(option))
       survey.worker_command.insert(survey.worker_command.end(), {std::string(option.name), *value});
   }
@@ -43,16 +43,16 @@ int run(const Arguments& arguments) {
 }
 
 const Registration registration([] {
-  return Command{
-      30,
-      "survey",
-      "Which generator x distribution x type x parameter cells fail?",
-      "  randassay survey rocrand: --write-expect known.txt\n"
-      "  randassay survey rocrand: --expect known.txt\n"
-      "  randassay survey \"std:mt19937 binomial\" -n 2^26\n",
-      with_report_options({kPattern, kEach, kSeed, kAlpha, kTolerance, kStrict, kExpect,
-                           kWriteExpect, kTimeout, kCheckpoint, kDevice, kThreads, kWorker}),
-      run};
+  return Command{30,
+                 "survey",
+                 "Which generator x distribution x type x parameter cells fail?",
+                 "  randassay survey rocrand: --write-expect known.txt\n"
+                 "  randassay survey rocrand: --expect known.txt\n"
+                 "  randassay survey \"std:mt19937 binomial\" -n 2^26\n",
+                 with_report_options({kPattern, kEach, kSeed, kAlpha, kTolerance, kResolution,
+                                      kStrict, kExpect, kWriteExpect, kTimeout, kCheckpoint,
+                                      kDevice, kThreads, kWorker}),
+                 run};
 });
 
 }  // namespace

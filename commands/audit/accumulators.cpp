@@ -9,6 +9,14 @@
 
 namespace randassay::commands {
 
+void refuse_idle_resolution(const Question& question) {
+  if (!question.options.resolution || !question.distribution.is_discrete()) return;
+  throw ArgumentError(fmt::format(
+      "a resolution is for continuous draws, and {:.200} is discrete; a tolerance accepts the "
+      "error that a coarse uniform leaves in its CDF",
+      question.distribution.to_string()));
+}
+
 Question question_for(const Source& source, const Distribution& distribution,
                       const Options& options) {
   const SourceInfo& info = source.info();
@@ -22,6 +30,7 @@ Question question_for(const Source& source, const Distribution& distribution,
 }
 
 std::unique_ptr<Accumulator> make_accumulator(const Question& question) {
+  refuse_idle_resolution(question);
   const Model& model = question.distribution.model();
   if (const auto* permutation = dynamic_cast<const stats::PermutationModel*>(&model))
     return make_permutation_accumulator(question, *permutation);

@@ -36,6 +36,9 @@ struct Question {
 Question question_for(const Source& source, const Distribution& distribution,
                       const Options& options);
 
+// Throws if a resolution is stated for a discrete distribution, where it has no meaning.
+void refuse_idle_resolution(const Question& question);
+
 // The one that suits the distribution's model.
 std::unique_ptr<Accumulator> make_accumulator(const Question& question);
 

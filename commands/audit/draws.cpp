@@ -17,7 +17,10 @@ constexpr std::size_t kHostBlock = 4 * kWindow;
 constexpr std::size_t kDeviceBlock = std::size_t{1} << 27;
 
 Allowance allowance_of(const Options& options) {
-  return {options.strict, options.tolerance, options.bounds.value_or(Bounds::closed)};
+  return {.strict = options.strict,
+          .tolerance = options.tolerance,
+          .bounds = options.bounds.value_or(Bounds::closed),
+          .resolution = options.resolution};
 }
 
 }  // namespace

@@ -115,6 +115,7 @@ Check check_equidistribution(Request request, const Options& options) {
 
 void audit_quasi_random(Source& source, const Request& request, const Question& question,
                         Report& report) {
+  refuse_idle_resolution(question);
   const Options& options = question.options;
   const unsigned dimensions = source.info().dimensions;
   const auto bins = std::make_shared<stats::BinnedLaw>(question.distribution, question.type);

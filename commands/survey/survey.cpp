@@ -1,11 +1,12 @@
 #include "commands/survey/survey.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include <randassay/audit.hpp>
 #include <randassay/detail/wording.hpp>
 
 #include "commands/survey/crew.hpp"
@@ -26,6 +27,8 @@ std::string repeat_command(const GridCell& cell, const Survey& survey, const Opt
   if (options.device != Device::automatic)
     command += options.device == Device::cpu ? " --device cpu" : " --device gpu";
   if (options.tolerance > 0) command += fmt::format(" --tolerance {}", options.tolerance);
+  if (options.resolution && !Distribution::parse(cell.distribution).is_discrete())
+    command += fmt::format(" --resolution {}", *options.resolution);
   return options.strict ? command + " --strict" : command;
 }
 
@@ -88,6 +91,7 @@ SurveyResult run_survey(const Survey& survey, const Options& options) {
   whole.facts = {{"seed", std::to_string(survey.spec.seed)},
                  {"values in each cell", detail::with_commas(*survey.spec.n)},
                  {"device", on_gpu ? device::properties().name : "CPU"}};
+  std::vector<std::string> too_coarse;
   for (std::size_t i = 0; i < reports.size(); ++i) {
     if (!reports[i]) continue;
     const GridCell& cell = grid.cells[i];
@@ -96,6 +100,11 @@ SurveyResult run_survey(const Survey& survey, const Options& options) {
     survey.expectations.apply(cell.name(), report);
     whole.n += report.n;
     whole.notes.insert(whole.notes.end(), report.notes.begin(), report.notes.end());
+    // No length would decide such a cell, so it must not keep the survey from passing.
+    if (report.verdict == Verdict::inconclusive && report.n >= kFewestToJudge) {
+      too_coarse.push_back(cell.name());
+      continue;
+    }
     const Check& check = leading_check(report);
     const std::string detail = report.verdict == Verdict::inconclusive
                                    ? "too few values"
@@ -105,6 +114,11 @@ SurveyResult run_survey(const Survey& survey, const Options& options) {
     whole.checks.push_back({cell.name(), check.statistic,
                             stats::log_smallest_of(check.log_p, report.checks.size()), detail, 1,
                             report.verdict});
+  }
+  if (!too_coarse.empty()) {
+    whole.notes.push_back(
+        fmt::format("cells were left out, since their type leaves the distribution one value: {}",
+                    fmt::join(too_coarse, ", ")));
   }
   whole.seed = survey.spec.seed;
   whole.enough_data = !whole.cells.empty();

@@ -66,7 +66,10 @@ void serve_cells(std::istream& in, std::ostream& out, const SourceSpec& spec, Op
       static_cast<void>(uses_gpu(options.device));
       static_cast<void>(generators::find_generator(cell.name)->why_unavailable(options.device));
       out << "alive" << std::endl;
-      const Report report = audit(cell, Distribution::parse(fields[1]), options);
+      const Distribution distribution = Distribution::parse(fields[1]);
+      Options own = options;
+      if (distribution.is_discrete()) own.resolution.reset();
+      const Report report = audit(cell, distribution, own);
       for (const Check& check : report.checks) {
         out << fmt::format("check\t{}\t{}\t{}\t{}\t{}\n", check.name, check.statistic, check.log_p,
                            static_cast<int>(check.verdict), check.detail);

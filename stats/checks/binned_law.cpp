@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "stats/laws/moved.hpp"
 #include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
@@ -76,6 +77,29 @@ BinnedLaw::BinnedLaw(const Distribution& distribution, Type stored, std::uint64_
   starts_.push_back({kMaxBins, format_.last() + 1});
   split_at_edges();
   classify();
+  find_atoms();
+}
+
+BinnedLaw BinnedLaw::for_law(const Distribution& other) const {
+  if (other.is_discrete() != law().discrete())
+    throw ArgumentError("the bins of a discrete law and of a continuous one differ");
+  BinnedLaw changed = *this;
+  changed.distribution_ = other;
+  if (relative_) {
+    // The other law has an origin of its own, or none.
+    const Law::Relative own = other.law().relative().value_or(Law::Relative{
+        0, other.law().upper_quantile(0), {std::make_shared<Distribution>(other), &other.law()}});
+    const auto shift = static_cast<double>(own.origin - origin());
+    changed.relative_ = {origin(), own.last, moved_law(own.law, shift, 1)};
+  }
+  changed.median_ = changed.law().quantile(0.5);
+  changed.split_at_edges();
+  changed.find_atoms();
+  return changed;
+}
+
+void BinnedLaw::find_atoms() {
+  atoms_.clear();
   for (const double x : {law().quantile(0), 0.0, law().upper_quantile(0)}) {
     const std::int64_t at = format_.nearest(x);
     if (std::abs(at) > format_.last()) continue;
@@ -185,6 +209,16 @@ std::array<double, 2> BinnedLaw::around(std::int64_t ordinal) const {
   };
   if (!law().discrete()) return {value(ordinal - 1), value(ordinal)};
   return {std::floor(value(ordinal - 1)), std::ceil(value(ordinal))};
+}
+
+Split BinnedLaw::interpolated_split(double x) const {
+  const auto edge = std::upper_bound(&positions_[1], &positions_[size()], x) - positions_.data();
+  // The outermost bins run on for ever.
+  if (edge <= 2 || edge >= size() - 1) return split(x);
+  const double along = (x - positions_[edge - 1]) / (positions_[edge] - positions_[edge - 1]);
+  const auto& [from, to] = std::pair(ideal_[edge - 1], ideal_[edge]);
+  return {from.below + along * (to.below - from.below),
+          from.above + along * (to.above - from.above)};
 }
 
 Split BinnedLaw::split_below(std::int64_t ordinal) const {

@@ -34,6 +34,10 @@ class BinnedLaw {
   // For n values of type `stored`. Throws if that cannot hold the distribution's.
   BinnedLaw(const Distribution& distribution, Type stored, std::uint64_t n = kFinelyBinned);
 
+  // The same bins and classes under another law, to judge a sketch that was counted in them. Both
+  // laws must be discrete, or both continuous.
+  BinnedLaw for_law(const Distribution& other) const;
+
   // A law on 64-bit integers may be moved towards 0: law()'s values are then those less origin().
   long double origin() const { return relative_ ? relative_->origin : 0; }
   const Intake& intake() const { return intake_; }
@@ -65,6 +69,8 @@ class BinnedLaw {
   // are.
   std::array<double, 2> around(std::int64_t ordinal) const;
   Split split(double x) const { return split_at(law(), x, median_); }
+  // The same, but linear within each bin, which evaluates no CDF.
+  Split interpolated_split(double x) const;
   // split() for another distribution, such as one with a parameter changed.
   std::function<Split(double x)> splits_of(const Distribution& other) const;
   Split split_below(std::int64_t ordinal) const;
@@ -90,6 +96,7 @@ class BinnedLaw {
  private:
   void keep_whole_numbers();
   void split_at_edges();
+  void find_atoms();
   void classify();
 
   Distribution distribution_;

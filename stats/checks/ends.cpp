@@ -103,7 +103,7 @@ Check check_non_finite(const Evidence& evidence) {
 }
 
 Check check_bounds(const Evidence& evidence) {
-  const Limits limits = limits_of(evidence.bins(), evidence.null().allowance());
+  const Limits limits = evidence.null().limits();
   Check check{"bounds", 0, 0, "", 0};
   for (const End end : {kLow, kHigh}) {
     const std::optional<double> x = evidence.sketch().extreme(end);
@@ -210,9 +210,9 @@ Check check_zeros(const Evidence& evidence) {
 
 }  // namespace
 
-CheckDefinition non_finite_check() { return {check_non_finite}; }
-CheckDefinition bounds_check() { return {check_bounds}; }
-CheckDefinition extremes_check() { return {check_extremes, kAllowance, power_of_extremes}; }
-CheckDefinition zeros_check() { return {check_zeros, kAllowance}; }
+CheckDefinition non_finite_check() { return {check_non_finite, kMake}; }
+CheckDefinition bounds_check() { return {check_bounds, kMake}; }
+CheckDefinition extremes_check() { return {check_extremes, kAllowance | kMake, power_of_extremes}; }
+CheckDefinition zeros_check() { return {check_zeros, kAllowance | kMake}; }
 
 }  // namespace randassay::stats

@@ -51,6 +51,11 @@ class Evidence {
   // The values that are not NaN.
   double n() const { return below_.back(); }
   double count(int from, int to) const { return below_[to] - below_[from]; }
+  // The bin of the value with that rank, from 1. There must be values.
+  int bin_of_rank(double rank) const {
+    const auto edge = std::ranges::lower_bound(below_, std::max(1.0, rank));
+    return static_cast<int>(edge - below_.begin()) - 1;
+  }
   Discrepancy compare(int from, int to) const {
     return {count(from, to), n(), null_.between(from, to)};
   }

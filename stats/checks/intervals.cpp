@@ -206,9 +206,11 @@ Check check_intervals(const Evidence& evidence) {
 
 }  // namespace
 
-CheckDefinition discrepancy_check() { return {check_discrepancy, kLowDiscrepancy | kContinuous}; }
-CheckDefinition tails_check() { return {check_tails, kAllowance}; }
-CheckDefinition intervals_check() { return {check_intervals, kCounts}; }
-CheckDefinition ks_check() { return {check_ks, kAlways, power_of_ks}; }
+CheckDefinition discrepancy_check() {
+  return {check_discrepancy, kLowDiscrepancy | kContinuous | kMake};
+}
+CheckDefinition tails_check() { return {check_tails, kAllowance | kMake}; }
+CheckDefinition intervals_check() { return {check_intervals, kCounts | kMake}; }
+CheckDefinition ks_check() { return {check_ks, kMake, power_of_ks}; }
 
 }  // namespace randassay::stats

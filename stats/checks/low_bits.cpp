@@ -10,6 +10,7 @@
 
 #include <randassay/detail/wording.hpp>
 
+#include "stats/checks/cdf_grid.hpp"
 #include "stats/checks/checks.hpp"
 #include "stats/numerics/tails.hpp"
 
@@ -51,13 +52,14 @@ Check check_low_bits(const Evidence& evidence) {
     check.effect = {fmt::format("share of values whose low {} bits are zero", bits), seen / n,
                     chance};
   }
+  check.detail += resolution_advice(evidence, check.log_p);
   return check;
 }
 
 }  // namespace
 
 CheckDefinition low_bits_check() {
-  return {check_low_bits, kIndependence | kAllowance | kContinuous};
+  return {check_low_bits, kIndependence | kAllowance | kContinuous | kMake | kBinDensity};
 }
 
 }  // namespace randassay::stats

@@ -24,7 +24,7 @@ using Score = std::vector<double>;  // By class.
 
 struct ScoreTest {
   double mean = 0;      // Of the centred score, over the values.
-  double variance = 0;  // Under the ideal law.
+  double variance = 0;  // Under the null.
   double allowed = 0;   // The most that the allowance moves its mean.
   double log_p = 0;
 
@@ -39,12 +39,18 @@ double class_mass(const BinnedLaw& bins, std::size_t k) {
   return bins.mass(bins.classes()[k].edge, bins.class_end(k));
 }
 
+// Under a make, this is not the ideal law's.
+double class_mass(const Null& null, std::size_t k) {
+  const BinnedLaw& bins = null.bins();
+  return mass_between(null.edge(bins.classes()[k].edge).ideal, null.edge(bins.class_end(k)).ideal);
+}
+
 // The largest expectation that the null allows: each edge moves probability to its higher side.
 double largest_mean(const Null& null, const Score& score) {
   const BinnedLaw& bins = null.bins();
   double sum = 0;
   for (std::size_t k = 0; k < score.size(); ++k) {
-    sum += class_mass(bins, k) * score[k];
+    sum += class_mass(null, k) * score[k];
     if (k == 0) continue;
     const Edge& edge = null.edge(bins.classes()[k].edge);
     const double step = score[k] - score[k - 1];
@@ -75,11 +81,12 @@ double log_chernoff(const Null& null, const Score& score, const ScoreTest& test,
 ScoreTest test_score(const Evidence& evidence, Score score) {
   const BinnedLaw& bins = evidence.bins();
   double centre = 0;
-  for (std::size_t k = 0; k < score.size(); ++k) centre += class_mass(bins, k) * score[k];
+  for (std::size_t k = 0; k < score.size(); ++k)
+    centre += class_mass(evidence.null(), k) * score[k];
   ScoreTest test;
   for (std::size_t k = 0; k < score.size(); ++k) {
     score[k] -= centre;
-    test.variance += class_mass(bins, k) * score[k] * score[k];
+    test.variance += class_mass(evidence.null(), k) * score[k] * score[k];
     test.mean += evidence.count(bins.classes()[k].edge, bins.class_end(k)) * score[k];
   }
   test.mean /= std::max(1.0, evidence.n());
@@ -262,10 +269,10 @@ Claims power_of_variance(const Evidence& evidence, double log_threshold) {
 
 }  // namespace
 
-CheckDefinition mean_check() { return {check_mean, kCounts, power_of_mean}; }
-CheckDefinition variance_check() { return {check_variance, kCounts, power_of_variance}; }
-CheckDefinition skewness_check() { return {check_skewness}; }
-CheckDefinition kurtosis_check() { return {check_kurtosis}; }
-CheckDefinition parameters_check() { return {check_parameters}; }
+CheckDefinition mean_check() { return {check_mean, kCounts | kMake, power_of_mean}; }
+CheckDefinition variance_check() { return {check_variance, kCounts | kMake, power_of_variance}; }
+CheckDefinition skewness_check() { return {check_skewness, kMake}; }
+CheckDefinition kurtosis_check() { return {check_kurtosis, kMake}; }
+CheckDefinition parameters_check() { return {check_parameters, kMake}; }
 
 }  // namespace randassay::stats

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 namespace randassay::stats {
 namespace {
@@ -42,21 +44,142 @@ Limits limits_of(const BinnedLaw& bins, const Allowance& allowance) {
           limit(a, b, bounds == Bounds::open || bounds == Bounds::closed_open)};
 }
 
-Null::Null(const BinnedLaw& bins, const Allowance& allowance)
-    : bins_(bins),
+EdgeRule::EdgeRule(const BinnedLaw& bins, const Allowance& allowance, std::optional<Make> make)
+    : make_(std::move(make)),
+      bins_(make_ && make_->rounded_law ? *make_->rounded_law : bins),
       allowance_(allowance),
       roundoff_(bins.format().roundoff()),
-      grid_(allowance.strict ? 0 : 2 * (bins.law().discrete() ? 0x1p-24 : roundoff_.work)),
-      edges_(bins.size() + 1),
-      densities_(bins.size()),
-      widths_(bins.size() + 1) {
+      usual_grid_(allowance.strict ? 0 : 2 * (bins.law().discrete() ? 0x1p-24 : roundoff_.work)),
+      grid_(usual_grid_) {
+  if (!allowance.resolution) return;
+  const double stated = std::ldexp(2, -*allowance.resolution);
+  grid_ = std::max(grid_, stated);
+  at_end_ = {std::isinf(bins.law().quantile(0)) ? 0 : stated,
+             std::isinf(bins.law().upper_quantile(0)) ? 0 : stated};
+}
+
+// A make's roundings can carry a value past a closed end.
+Limits EdgeRule::limits() const {
+  Limits limits = limits_of(bins_, allowance_);
+  if (!make_ || make_->operations.empty()) return limits;
+  const Format& format = bins_.format();
+  const auto extend = [&](double& limit, int direction) {
+    if (std::isinf(limit)) return;
+    for (std::int64_t next = direction * (format.at_or_below(direction * limit) + 1);
+         std::abs(next) <= format.last(); next += direction) {
+      const Threshold threshold = make_->threshold(bins_, direction > 0 ? next : next + 1);
+      const double beyond =
+          direction > 0 ? bins_.split(threshold.low).above : bins_.split(threshold.high).below;
+      if (beyond < 1e-12) return;
+      limit = format.value(next);
+    }
+  };
+  const Bounds bounds = allowance_.bounds;
+  if (bounds == Bounds::closed || bounds == Bounds::closed_open) extend(limits.low, -1);
+  if (bounds == Bounds::closed || bounds == Bounds::open_closed) extend(limits.high, 1);
+  return limits;
+}
+
+// What a draw at x may be off by, while it is a float.
+double EdgeRule::float_error(double x) const {
+  if (std::isinf(x) || bins_.law().discrete()) return 0;
+  const Roundoff in_float{roundoff_.work, roundoff_.work, roundoff_.underflow};
+  return 3 * in_float.work * std::abs(x) + bins_.law().arithmetic_error(x, in_float) +
+         in_float.underflow;
+}
+
+bool EdgeRule::is_displaced(double before, double after) const {
+  if (!make_) return true;
+  const double printed = allowance_.rounding_at(std::max(std::abs(before), std::abs(after)));
+  if (bins_.law().discrete())
+    return make_->last == Narrowing::nearest || after - before <= 1 || printed > 0.5;
+  return make_->only_narrows() && make_->last != Narrowing::toward_zero && printed == 0;
+}
+
+// How far outside two neighbouring values an ideal draw may lie, and still come out on the other
+// side of the edge between them. For correctly rounded draws that is minus half their spacing.
+double EdgeRule::displacement(double before, double after) const {
+  const double spacing = after - before;
+  const double x = std::abs(before) > std::abs(after) ? before : after;
+  const double printed = allowance_.rounding_at(x);
+  // Whole numbers are exact until the type must round them, and then ties go either way.
+  if (bins_.law().discrete()) {
+    if (printed > 0.5) return printed;
+    if (spacing <= 1) return -spacing / 2;
+    return make_ ? 0.5 + roundoff_.work * std::abs(x) - spacing / 2 : printed;
+  }
+  if (make_) return float_error(x) - (make_->last == Narrowing::nearest ? spacing / 2 : 0);
+  // No double lies half way between two others.
+  if (allowance_.strict)
+    return bins_.format().type() == Type::f64 ? printed : printed - spacing / 2;
+  return spacing + bins_.law().arithmetic_error(x, roundoff_) + roundoff_.underflow + printed;
+}
+
+Edge EdgeRule::edge_below(std::int64_t ordinal) const {
+  const auto [before, after] = bins_.around(ordinal);
+  Threshold threshold{};
+  double middle = std::midpoint(before, after);
+  if (is_displaced(before, after)) {
+    const double moved = displacement(before, after);
+    threshold = {before - moved, after + moved};
+  } else {
+    const double printed = allowance_.rounding_at(std::max(std::abs(before), std::abs(after)));
+    const auto [low, high] = make_->threshold(bins_, ordinal, bins_.law().discrete() ? 0 : printed);
+    threshold = {low - float_error(low), high + float_error(high)};
+    middle = std::isinf(low) ? high : (std::isinf(high) ? low : std::midpoint(low, high));
+  }
+  const auto split = [&](double x) {
+    return allowance_.interpolated ? bins_.interpolated_split(x) : bins_.split(x);
+  };
+  const Split ideal = split(middle);
+  return with_grid(ideal, std::max(0.0, mass_between(split(threshold.low), ideal)),
+                   std::max(0.0, mass_between(ideal, split(threshold.high))));
+}
+
+Edge EdgeRule::edge_at(int i) const {
+  return i == 0 || i == bins_.size() ? Edge{bins_.ideal(i), 0, 0} : edge_below(bins_.first(i));
+}
+
+Edge EdgeRule::with_grid(const Split& ideal, double fall, double rise) const {
+  const auto gain = [&](double tail, double at_end) {
+    return std::max(at_end, std::min(grid_, (kTailFactor - 1) * tail)) +
+           (tail > kBeyondTolerance ? allowance_.tolerance : 0);
+  };
+  return {ideal, std::min(fall + gain(ideal.above + fall, at_end_[1]), ideal.below),
+          std::min(rise + gain(ideal.below + rise, at_end_[0]), ideal.above)};
+}
+
+double EdgeRule::grid_point() const { return std::max(2 * usual_grid_, allowance_.stated_point()); }
+
+Probability EdgeRule::below(std::int64_t ordinal) const {
+  return stats::between(edge_at(0), edge_below(ordinal));
+}
+
+Probability EdgeRule::from(std::int64_t ordinal) const {
+  return stats::between(edge_below(ordinal), edge_at(bins_.size()));
+}
+
+Probability EdgeRule::at(std::int64_t ordinal) const {
+  return stats::between(edge_below(ordinal), edge_below(ordinal + 1));
+}
+
+Null::Null(const BinnedLaw& given, const Allowance& allowance, std::optional<Make> make)
+    : EdgeRule(given, allowance, std::move(make)),
+      edges_(given.size() + 1),
+      densities_(given.size()),
+      widths_(given.size() + 1) {
+  const BinnedLaw& bins = this->bins();
   for (int bin = 1; bin + 1 < bins.size(); ++bin) {
     densities_[bin] = bins.mass(bin, bin + 1) / (bins.position(bin + 1) - bins.position(bin));
   }
-  edges_.front() = {bins.ideal(0), 0, 0};
-  edges_.back() = {bins.ideal(bins.size()), 0, 0};
+  edges_.front() = edge_at(0);
+  edges_.back() = edge_at(bins.size());
   for (int i = 1; i < bins.size(); ++i) {
     const auto [before, after] = bins.around(bins.first(i));
+    if (!is_displaced(before, after)) {
+      edges_[i] = edge_at(i);
+      continue;
+    }
     const double reach = displacement(before, after) + (after - before) / 2;
     widths_[i] = 2 * reach + (after - before);
     // Over a small part of a bin the CDF is a line, which saves evaluating it twice more.
@@ -68,70 +191,49 @@ Null::Null(const BinnedLaw& bins, const Allowance& allowance)
       const double slack = reach * std::max(densities_[i - 1], densities_[i]);
       edges_[i] = with_grid(bins.ideal(i), slack, slack);
     } else {
-      edges_[i] = edge_below(bins.first(i));
+      edges_[i] = edge_at(i);
     }
   }
 }
 
-// How far outside two neighbouring values an ideal draw may lie, and still come out on the other
-// side of the edge between them. For correctly rounded draws that is minus half their spacing.
-double Null::displacement(double before, double after) const {
-  const double spacing = after - before;
-  const double x = std::abs(before) > std::abs(after) ? before : after;
-  const double printed = allowance_.rounding_at(x);
-  // Whole numbers are exact until the type must round them, and then ties go either way.
-  if (bins_.law().discrete()) return spacing <= 1 && printed <= 0.5 ? -spacing / 2 : printed;
-  // No double lies half way between two others.
-  if (allowance_.strict)
-    return bins_.format().type() == Type::f64 ? printed : printed - spacing / 2;
-  return spacing + bins_.law().arithmetic_error(x, roundoff_) + roundoff_.underflow + printed;
-}
-
-Edge Null::edge_below(std::int64_t ordinal) const {
-  const auto [before, after] = bins_.around(ordinal);
-  const double moved = displacement(before, after);
-  const Split ideal = bins_.split_below(ordinal);
-  return with_grid(ideal, std::max(0.0, mass_between(bins_.split(before - moved), ideal)),
-                   std::max(0.0, mass_between(ideal, bins_.split(after + moved))));
-}
-
-Edge Null::with_grid(const Split& ideal, double fall, double rise) const {
-  const auto gain = [&](double tail) {
-    return std::min(grid_, (kTailFactor - 1) * tail) +
-           (tail > kBeyondTolerance ? allowance_.tolerance : 0);
-  };
-  return {ideal, std::min(fall + gain(ideal.above + fall), ideal.below),
-          std::min(rise + gain(ideal.below + rise), ideal.above)};
-}
-
-Probability Null::below(std::int64_t ordinal) const {
-  return stats::between(edges_.front(), edge_below(ordinal));
-}
-
-Probability Null::from(std::int64_t ordinal) const {
-  return stats::between(edge_below(ordinal), edges_.back());
-}
-
-Probability Null::at(std::int64_t ordinal) const {
-  return stats::between(edge_below(ordinal), edge_below(ordinal + 1));
-}
-
 double Null::likeliest_value(int bin) const {
+  const BinnedLaw& bins = this->bins();
   const double whole = between(bin, bin + 1).most;
   // The outermost bins run on for ever, so their mean density says nothing.
-  if (bin < 2 || bin >= bins_.size() - 2) return whole;
-  // Nor does it for a table of weights, or where a bin has few values.
-  if (!bins_.law().smooth()) return whole;
+  if (bin < 2 || bin >= bins.size() - 2) return whole;
+  // Nor does it for a table of weights, under a make, or where a bin has few values.
+  if (!bins.law().smooth() || make() != nullptr) return whole;
   const double widest = std::max(widths_[bin], widths_[bin + 1]);
-  const double few = bins_.law().discrete() ? 64 : 1;
-  if (bins_.position(bin + 1) - bins_.position(bin) <= few * widest) return whole;
-  // The density within a bin is taken to stay below twice the mean of it or a neighbour.
+  const double few = bins.law().discrete() ? 64 : 1;
+  if (bins.position(bin + 1) - bins.position(bin) <= few * widest) return whole;
   const double densest = 2 * std::max({densities_[bin - 1], densities_[bin], densities_[bin + 1]});
-  double most = densest * widest + 2 * grid_;
-  for (const BinnedLaw::Atom& atom : bins_.atoms()) {
+  double most = std::max(densest * widest, spikes_.empty() ? 0 : spikes_[bin]) + grid_point();
+  for (const BinnedLaw::Atom& atom : bins.atoms()) {
     if (atom.bin == bin) most = std::max(most, at(atom.ordinal).most);
   }
   return std::min(whole, most);
+}
+
+// Follows the heavier half of each bin, until the halves are even or hold one value.
+void Null::search_for_spikes() {
+  const BinnedLaw& bins = this->bins();
+  spikes_.assign(bins.size(), 0);
+  for (int bin = 2; bin < bins.size() - 2 && make() == nullptr; ++bin) {
+    const double widest = std::max(widths_[bin], widths_[bin + 1]);
+    std::array ends = {bins.position(bin), bins.position(bin + 1)};
+    std::array splits = {bins.ideal(bin), bins.ideal(bin + 1)};
+    for (int depth = 0; depth < 64 && ends[1] - ends[0] > widest; ++depth) {
+      const double middle = std::midpoint(ends[0], ends[1]);
+      const Split there = bins.split(middle);
+      const double lower = mass_between(splits[0], there);
+      const double upper = mass_between(there, splits[1]);
+      if (std::abs(lower - upper) <= 1e-5 * (lower + upper) + 1e-12) break;
+      ends[lower > upper ? 1 : 0] = middle;
+      splits[lower > upper ? 1 : 0] = there;
+    }
+    spikes_[bin] =
+        2 * mass_between(splits[0], splits[1]) * std::min(1.0, widest / (ends[1] - ends[0]));
+  }
 }
 
 double Null::largest_allowance() const {
@@ -142,9 +244,8 @@ double Null::largest_allowance() const {
 
 double Null::collision() const {
   double sum = 0;
-  for (int bin = 0; bin < bins_.size(); ++bin) {
-    sum += bins_.mass(bin, bin + 1) * likeliest_value(bin);
-  }
+  for (int bin = 0; bin < bins().size(); ++bin)
+    sum += between(bin, bin + 1).ideal * likeliest_value(bin);
   return std::min(1.0, sum);
 }
 

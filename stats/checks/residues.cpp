@@ -108,6 +108,6 @@ Check check_residues(const Evidence& evidence) {
 
 }  // namespace
 
-CheckDefinition residues_check() { return {check_residues, kIndependence | kDiscrete}; }
+CheckDefinition residues_check() { return {check_residues, kIndependence | kDiscrete | kMake}; }
 
 }  // namespace randassay::stats

@@ -90,7 +90,7 @@ Check check_too_even(const Evidence& evidence) {
 
 }  // namespace
 
-CheckDefinition chi_square_check() { return {check_chi_square, kCounts}; }
-CheckDefinition too_even_check() { return {check_too_even, kIndependence}; }
+CheckDefinition chi_square_check() { return {check_chi_square, kCounts | kMake}; }
+CheckDefinition too_even_check() { return {check_too_even, kIndependence | kMake}; }
 
 }  // namespace randassay::stats

@@ -9,7 +9,9 @@
 #include <randassay/audit.hpp>
 #include <randassay/detail/wording.hpp>
 
+#include "stats/checks/best_make.hpp"
 #include "stats/checks/checks.hpp"
+#include "stats/checks/coarseness.hpp"
 #include "stats/checks/plots.hpp"
 #include "stats/checks/summary.hpp"
 #include "support/threads.hpp"
@@ -24,6 +26,7 @@ namespace randassay::stats {
   CHECK(bounds) \
   CHECK(stuck) \
   CHECK(repeats) \
+  CHECK(resolution) \
   CHECK(low_bits) \
   CHECK(residues) \
   CHECK(collisions) \
@@ -62,6 +65,56 @@ struct Job {
   Check result;
 };
 
+// Runs the jobs that have all of `traits`.
+void run_jobs(std::span<Job> jobs, unsigned traits, unsigned workers) {
+  std::atomic<std::size_t> next = 0;
+  run_workers(workers, [&](unsigned) {
+    for (std::size_t i = next++; i < jobs.size(); i = next++) {
+      if ((jobs[i].definition.traits & traits) == traits)
+        jobs[i].result = jobs[i].definition.run(*jobs[i].evidence);
+    }
+  });
+}
+
+// Whether a job that has that trait has a p-value of exp(log_p) or less.
+bool any_below(std::span<const Job> jobs, unsigned trait, double log_p) {
+  return std::ranges::any_of(jobs, [&](const Job& job) {
+    return (job.definition.traits & trait) != 0 && job.result.log_p <= log_p;
+  });
+}
+
+std::optional<Make> better_make(std::span<const Job> jobs, double alpha) {
+  std::vector<CheckDefinition> checks;
+  std::vector<Check> results;
+  for (const Job& job : jobs) {
+    if ((job.definition.traits & kMake) == 0) continue;
+    checks.push_back(job.definition);
+    results.push_back(job.result);
+  }
+  return better_make(*jobs[0].evidence, checks, results, alpha);
+}
+
+void describe_null(const Null& null, std::span<const Job> jobs, double log_threshold,
+                   Report& report) {
+  if (const auto rounding = describe_rounding(null)) report.facts.push_back(*rounding);
+  if (null.make() != nullptr) {
+    report.facts.push_back({any_below(jobs, kMake, log_threshold) ? "nearest make" : "make",
+                            null.make()->description(null.bins().format().type())});
+  }
+  if (const Check* check = report.find("resolution"); check && check->verdict == Verdict::pass)
+    report.facts.push_back({"resolution", check->detail});
+}
+
+void claim_power(const Evidence& evidence, std::span<const Job> jobs, std::size_t first_check,
+                 Report& report) {
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    const Check& check = report.checks[first_check + i];
+    if (jobs[i].definition.power == nullptr || check.verdict == Verdict::inconclusive) continue;
+    for (const PowerClaim& claim : jobs[i].definition.power(evidence, check.log_threshold))
+      report.power_claims.push_back(claim);
+  }
+}
+
 // Notes what the allowance excused, so that a pass hides nothing that was seen.
 void note_strict_failures(std::span<const Job> strict, double log_threshold, Report& report) {
   const auto worst =
@@ -77,13 +130,15 @@ void judge_sketch(const Sketch& sketch, const BinnedLaw& bins, const Allowance& 
                   Sampling sampling, unsigned threads, Report& report) {
   Allowance exact = allowance;
   exact.strict = true;
-  const Null null(bins, allowance);
+  const bool by_make = !allowance.strict && has_makes(bins);
+  Null null(bins, allowance, by_make ? std::optional(Make{}) : std::nullopt);
   const Null strict_null(bins, exact);
   const Evidence evidence(sketch, null);
   const Evidence strict_evidence(sketch, strict_null);
 
   const unsigned excluded = (sampling == Sampling::independent ? kAlways : kIndependence) |
                             (sampling == Sampling::low_discrepancy ? kAlways : kLowDiscrepancy) |
+                            (allowance.resolution ? kAlways : kStatedResolution) |
                             (bins.law().discrete() ? kContinuous : kDiscrete);
   std::vector<Job> jobs;
   const auto add_jobs = [&](const Evidence& on, unsigned traits) {
@@ -93,44 +148,58 @@ void judge_sketch(const Sketch& sketch, const BinnedLaw& bins, const Allowance& 
     }
   };
   add_jobs(evidence, kAlways);
-  const std::size_t judged = jobs.size();
+  const std::size_t judged_jobs = jobs.size();
   if (!allowance.strict) {
     add_jobs(strict_evidence, kAllowance);
     if (null.largest_allowance() * evidence.n() >= 1) add_jobs(strict_evidence, kCounts);
   }
-
   // After a short run, starting threads would cost more than the checks.
-  std::atomic<std::size_t> next = 0;
-  run_workers(sketch.n() < 1 << 20 ? 1 : worker_count(threads), [&](unsigned) {
-    for (std::size_t i = next++; i < jobs.size(); i = next++)
-      jobs[i].result = jobs[i].definition.run(*jobs[i].evidence);
-  });
+  const unsigned workers = sketch.n() < 1 << 20 ? 1 : worker_count(threads);
+  run_jobs(jobs, kAlways, workers);
+  const std::span judged = std::span(jobs).first(judged_jobs);
+
+  // The first null is the cheapest. Where it does not fit, another may.
+  std::optional<Null> other_null;
+  std::optional<Evidence> other_evidence;
+  if (by_make) {
+    if (std::optional<Make> make = better_make(judged, report.alpha)) {
+      other_evidence.emplace(sketch, other_null.emplace(bins, allowance, std::move(make)));
+      for (Job& job : judged) job.evidence = &*other_evidence;
+      run_jobs(judged, kMake, workers);
+    }
+  } else if (any_below(judged, kBinDensity, std::log(std::max(report.alpha, 1e-4)))) {
+    null.search_for_spikes();
+    run_jobs(judged, kBinDensity, workers);
+  }
+  const Evidence& chosen = other_evidence ? *other_evidence : evidence;
 
   const std::size_t earlier = report.checks.size();
-  for (std::size_t i = 0; i < judged; ++i) report.checks.push_back(jobs[i].result);
-  if (const auto summary = summarize(evidence)) report.facts.push_back(*summary);
+  for (const Job& job : judged) report.checks.push_back(job.result);
   report.enough_data = sketch.n() >= kFewestToJudge;
   decide(report);
+  const double log_threshold = report.checks[earlier].log_threshold;
+  if (const auto why = report.enough_data ? why_too_coarse(chosen, log_threshold) : std::nullopt) {
+    report.notes.push_back(*why);
+    report.enough_data = false;
+    decide(report);
+  }
+  describe_null(chosen.null(), judged, log_threshold, report);
+  if (const auto summary = summarize(chosen)) report.facts.push_back(*summary);
   if (const std::uint64_t watched = sketch.course().pairs[0];
       watched != 0 && watched < sketch.n()) {
     report.notes.push_back(fmt::format("the order checks saw {} values, in evenly spread windows",
                                        detail::with_commas(watched)));
   }
-  const double log_threshold = report.checks[earlier].log_threshold;
-  report.plots = plot_evidence(evidence, log_threshold);
+  report.plots = plot_evidence(chosen, log_threshold);
   if (!report.passed()) return;
 
-  if (!bins.law().discrete() && sketch.extreme(kLow) == sketch.extreme(kHigh)) {
-    report.notes.emplace_back(
-        "this type leaves the distribution one finite value at most, so the pass shows little");
-  }
-  note_strict_failures(std::span(jobs).subspan(judged), log_threshold, report);
-  for (std::size_t i = 0; i < judged; ++i) {
-    const Check& check = report.checks[earlier + i];
-    if (jobs[i].definition.power == nullptr || check.verdict == Verdict::inconclusive) continue;
-    for (const PowerClaim& claim : jobs[i].definition.power(evidence, check.log_threshold))
-      report.power_claims.push_back(claim);
-  }
+  note_strict_failures(std::span(jobs).subspan(judged_jobs), log_threshold, report);
+  if (!by_make) return claim_power(evidence, judged, earlier, report);
+  // A defect is caught only if no make explains it.
+  Allowance rough = allowance;
+  rough.interpolated = true;
+  const Null widest(bins, rough, spanning_make(bins));
+  claim_power(Evidence(sketch, widest), judged, earlier, report);
 }
 
 }  // namespace randassay::stats

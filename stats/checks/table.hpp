@@ -14,7 +14,8 @@ namespace randassay::stats {
 // coordinate of a generator's low-discrepancy sequence.
 enum class Sampling : std::uint8_t { independent, quasi_random, low_discrepancy };
 
-// Writes the checks of a finished sketch, with their notes, plots and power claims.
+// Writes the checks of a finished sketch, with their notes, plots and power claims, and decides the
+// report at its alpha. To judge the sketch against another law, pass bins.for_law(other).
 void judge_sketch(const Sketch& sketch, const BinnedLaw& bins, const Allowance& allowance,
                   Sampling sampling, unsigned threads, Report& report);
 

@@ -24,7 +24,7 @@ TEST(AuditCommand, APassSaysWhatItWouldHaveCaught) {
   EXPECT_THAT(run.out, HasSubstr("rocRAND"));
   EXPECT_EQ(run.err, "");
   EXPECT_THAT(Shell().run("randassay audit rocrand:xorwow --dist 'normal(1e39,1)' -n 1e3").out,
-              HasSubstr("shows little"));
+              HasSubstr("a constant would pass too"));
 }
 
 TEST(AuditCommand, AFailureCanBeRepeatedFromItsReport) {

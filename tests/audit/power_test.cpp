@@ -180,6 +180,7 @@ TEST(Allowance, TruncationIsANoteAndFailsWhenStrict) {
   const Report report = audit(x, Uniform());
   EXPECT_TRUE(report.passed()) << report;
   EXPECT_THAT(report.notes, Contains(HasSubstr("--strict")));
+  EXPECT_EQ(fact_of(report, "make"), "computed in float and truncated to bf16");
   Options strict;
   strict.strict = true;
   EXPECT_THAT(x, Not(FollowsDistribution(Uniform(), strict)));

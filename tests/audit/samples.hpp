@@ -106,6 +106,12 @@ inline std::vector<std::string> failed_checks(const Report& report) {
   return names;
 }
 
+// Empty if there is none of that name.
+inline std::string fact_of(const Report& report, const std::string& name) {
+  const auto found = std::ranges::find(report.facts, name, &Fact::name);
+  return found == report.facts.end() ? "" : found->value;
+}
+
 // The report's checks alone, for comparing runs.
 inline std::string checks_of(const Report& report) {
   Report bare;

@@ -2,7 +2,9 @@
 #include <gmock/gmock.h>
 
 #include <Eigen/Core>
+#include <cfloat>
 #include <map>
+#include <set>
 #include <span>
 
 #include <randassay/gtest.hpp>
@@ -22,15 +24,26 @@ std::size_t sample_size() {
   return is_environment_variable_set_to_1("RUN_SLOW_TESTS") ? 1 << 25 : 1 << 20;
 }
 
+// The values pass, unless their type leaves them a few values at most, or they may all be flushed
+// to zero.
+template <class T>
+void expect_no_alarm(const std::vector<T>& x, const Distribution& distribution) {
+  const Report report = audit(x, distribution);
+  std::set<double> first;
+  for (std::size_t i = 0; i < 1000; ++i) first.insert(static_cast<double>(x[i]));
+  const bool too_coarse = first.size() <= 4 || std::abs(*first.rbegin()) < FLT_MIN;
+  EXPECT_TRUE(report.passed() || (report.verdict != Verdict::fail && too_coarse)) << report;
+}
+
 // Shifts, scales and exponentiates in Real's own arithmetic, and audits that in each type.
 template <class Real>
 void expect_sound(Real (*normal)(Engine&)) {
   const std::vector<Real> z = draw(sample_size(), normal);
   const auto in_each_type = [](const std::vector<Real>& x, const Distribution& distribution) {
-    EXPECT_THAT(x, FollowsDistribution(distribution));
-    EXPECT_THAT(rounded<float>(x), FollowsDistribution(distribution));
-    EXPECT_THAT(rounded<Half>(x), FollowsDistribution(distribution));
-    EXPECT_THAT(rounded<BFloat16>(x), FollowsDistribution(distribution));
+    expect_no_alarm(x, distribution);
+    expect_no_alarm(rounded<float>(x), distribution);
+    expect_no_alarm(rounded<Half>(x), distribution);
+    expect_no_alarm(rounded<BFloat16>(x), distribution);
   };
   for (const auto& each :
        {std::pair(0.0, 1.0), {-0.1, 0.7}, {1000, 1}, {1e6, 0.1}, {1e15, 1}, {0, 1e-40}}) {
@@ -72,9 +85,9 @@ void expect_sound_uniform() {
     const auto [a, b] = std::pair<Real, Real>(each);
     const auto x = mapped<Real>(u, [a = a, b = b](Real v) { return a + (b - a) * v; });
     const Distribution uniform = Uniform(each.first, each.second);
-    EXPECT_THAT(x, FollowsDistribution(uniform));
-    EXPECT_THAT(rounded<BFloat16>(x), FollowsDistribution(uniform));
-    EXPECT_THAT(rounded<Half>(x), FollowsDistribution(uniform));
+    expect_no_alarm(x, uniform);
+    expect_no_alarm(rounded<BFloat16>(x), uniform);
+    expect_no_alarm(rounded<Half>(x), uniform);
   }
 }
 

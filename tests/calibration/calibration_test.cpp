@@ -8,6 +8,7 @@
 #include <randassay/randassay.hpp>
 
 #include "generators/catalog.hpp"
+#include "tests/audit/makes.hpp"
 #include "tests/audit/samples.hpp"
 #include "tests/calibration/alarms.hpp"
 #include "tests/gpu.hpp"
@@ -151,6 +152,41 @@ TEST(Calibration, OfAudit) {
   };
   calibrate("audit", {{30, 5400}, {200, 10'800}, {5000, 10'800}, {100'000, 5400}, {2'000'000, 432}},
             run);
+}
+
+// Each run is of a make other than the first, with parameters that the type cannot hold.
+TEST(Calibration, OfMakes) {
+  const auto run = [](std::size_t n, std::uint64_t seed) {
+    const auto in_type = [&]<class T>(T) {
+      Engine engine(~seed);
+      const std::vector<Sampled> all =
+          sound_samplers<T>(0.1 + open_uniform(engine), 0.3 + 2 * open_uniform(engine));
+      const Sampled& each = all[seed / 2 % all.size()];
+      return audit(rounded<T>(draw(n, each.sample, seed)), each.distribution, on_one_thread());
+    };
+    return seed % 2 == 0 ? in_type(Half()) : in_type(BFloat16());
+  };
+  calibrate("audit of 16-bit makes", {{200, 6000}, {5000, 6000}, {100'000, 3000}, {2'000'000, 300}},
+            run);
+}
+
+TEST(Calibration, OfAStatedResolution) {
+  const auto run = [](std::size_t n, std::uint64_t seed) {
+    const Distribution distribution =
+        std::array{Uniform(), Uniform(-3, 5), Normal(), Exponential(3), Cauchy()}[seed % 5];
+    Options options = on_one_thread();
+    const int bits = std::array{4, 8, 12, 16, 20, 24, 31, 32, 48}[seed / 5 % 9];
+    options.resolution = bits;
+    const auto sample = [&](Engine& engine) {
+      const double u = std::ldexp(static_cast<double>(engine() >> (64 - bits)) + 0.5, -bits);
+      return distribution.law().quantile(u);
+    };
+    const std::vector<double> x = draw(n, sample, seed);
+    return seed % 2 == 0 ? audit(x, distribution, options)
+                         : audit(rounded<float>(x), distribution, options);
+  };
+  calibrate("audit at a stated resolution",
+            {{200, 4500}, {5000, 4500}, {100'000, 1800}, {2'000'000, 180}}, run);
 }
 
 TEST(Calibration, OfPermutations) {
