@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <utility>
 
@@ -28,13 +27,6 @@ namespace {
   throw InputError(
       fmt::format("{} goes on after its array ends at byte {}; save one array to a file",
                   input.name(), promised));
-}
-
-[[noreturn]] void refuse_records(const Input& input, std::string_view what) {
-  throw InputError(
-      fmt::format("{} {}, with length marks among the values; write it with access='stream', or "
-                  "if they are values too, pass it as stdin8 ... stdin64",
-                  input.name(), what));
 }
 
 template <class Word>
@@ -63,8 +55,8 @@ class BinarySource final : public Source {
     }
     if (storage_.step == width) {
       const std::size_t bytes = read_bytes(first, count * width, scratch);
-      if (bytes < count * width && first * width + bytes == storage_.record_end)
-        check_last_mark({static_cast<const char*>(scratch), bytes});
+      if (storage_.open_record)
+        storage_.open_record->watch(*input_, first * width, {static_cast<char*>(scratch), bytes});
       if (bytes % width != 0 && !input_->stopped())
         refuse_partial_value(*input_, first * width + bytes, storage_.type);
       count = bytes / width;
@@ -118,12 +110,6 @@ class BinarySource final : public Source {
     std::memcpy(bytes, &narrow, sizeof narrow);
   }
 
-  void check_last_mark(std::string_view last_bytes) const {
-    const auto mark = static_cast<std::uint32_t>(storage_.record_end.value_or(0) - 8);
-    if (last_bytes.size() < 4 || last_bytes.ends_with({reinterpret_cast<const char*>(&mark), 4}))
-      refuse_records(*input_, "is a Fortran record too long to be read from a pipe");
-  }
-
   void check_end_of_pipe() {
     const std::uint64_t end = storage_.end.value_or(0);
     const std::uint64_t stored =
@@ -137,54 +123,6 @@ class BinarySource final : public Source {
   std::unique_ptr<Input> input_;
   Storage storage_;
   std::vector<std::string> notes_;
-};
-
-// Fortran's unformatted `write` puts a record's length before it and after it, as 32 bits, and
-// negates some of these marks where it splits a record of over 2 GiB.
-class RecordMarks {
- public:
-  // A pipe shows only its start.
-  static constexpr std::uint64_t kSeenInPipe = 1 << 20;
-
-  explicit RecordMarks(Input& input) : input_(input) {}
-
-  // Where a record that starts at `start` would end.
-  std::optional<std::uint64_t> claimed_end(std::uint64_t start) {
-    const std::uint64_t length = mark_at(start);
-    return length != 0 ? std::optional(start + length + 8) : std::nullopt;
-  }
-
-  // The number of records, if they fill the input or go on for `most`. Otherwise 0.
-  std::size_t count(std::size_t most) {
-    std::uint64_t start = 0;
-    for (std::size_t records = 0; records < most; ++records) {
-      // Where a pipe goes out of sight, several long records must have been seen.
-      const std::size_t so_far = records > 1 && start > kSeenInPipe / 16 ? records : 0;
-      if (!is_seen(start + 4)) return so_far;
-      if (char byte = 0; read(start, 1, &byte) == 0) return records;
-      const std::optional<std::uint64_t> end = claimed_end(start);
-      if (end && !is_seen(*end)) return so_far;
-      if (!end || mark_at(*end - 4) != mark_at(start)) return 0;
-      start = *end;
-    }
-    return most;
-  }
-
- private:
-  bool is_seen(std::uint64_t end) const { return input_.size() || end <= kSeenInPipe; }
-
-  std::size_t read(std::uint64_t position, std::size_t count, void* out) {
-    if (input_.size()) return input_.read(position, count, out);
-    const std::string_view head = input_.head(position + count);
-    return position < head.size() ? head.copy(static_cast<char*>(out), count, position) : 0;
-  }
-
-  std::uint64_t mark_at(std::uint64_t position) {
-    std::int32_t mark = 0;
-    return read(position, 4, &mark) == 4 ? std::abs(std::int64_t{mark}) : 0;
-  }
-
-  Input& input_;
 };
 
 void count_values(const Input& input, std::uint64_t bytes, bool takes_all, Storage& storage) {
@@ -231,20 +169,14 @@ Storage locate_raw(const Input& input, Type type, std::optional<std::uint64_t> n
 }
 
 Storage locate_raw_or_record(Input& input, Type type, std::optional<std::uint64_t> n) {
-  // Small integers look like the marks of a few records by chance, but not of this many.
-  constexpr std::size_t kEnoughRecords = 1024;
-  RecordMarks marks(input);
-  const std::size_t records = marks.count(kEnoughRecords);
-  if (records > 1) refuse_records(input, "has several Fortran records");
-  const std::uint64_t end = marks.claimed_end(0).value_or(0);
-  Storage storage = locate_raw(input, type, records == 1 ? 1 : n);
-  if (records == 1) {
+  const Records records = find_records(input);
+  Storage storage = locate_raw(input, type, records.only_length ? 1 : n);
+  storage.open_record = records.open;
+  if (const std::optional<std::uint64_t> length = records.only_length) {
     storage.start = 4;
-    storage.end = end;
+    storage.end = *length + 8;
     storage.facts.push_back({"format", "one Fortran record"});
-    count_values(input, end - 8, !n, storage);
-  } else if (!input.size() && end > RecordMarks::kSeenInPipe - 4) {
-    storage.record_end = end;
+    count_values(input, *length, !n, storage);
   }
   return storage;
 }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "sources/files/fortran_records.hpp"
 #include "sources/files/input.hpp"
 #include "sources/source.hpp"
 
@@ -22,8 +23,7 @@ struct Storage {
   // The number of values and the length of the input, where a header or a file's size tells them.
   std::optional<std::uint64_t> count;
   std::optional<std::uint64_t> end;
-  // A pipe that ends here was one Fortran record, whose marks have been taken for values.
-  std::optional<std::uint64_t> record_end;
+  std::optional<OpenRecord> open_record;
   Shape shape;
   AxisStrides strides;  // In steps. Empty in row-major order.
   std::vector<Fact> facts;

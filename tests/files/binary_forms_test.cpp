@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/files/reading.hpp"
+#include "tests/shell.hpp"
 
 namespace randassay::tests {
 namespace {
@@ -72,6 +73,21 @@ TEST(FortranRecords, OfAnyTypeAreSeen) {
   std::vector<int> counts(3000, 4);
   counts[900] = 3;
   EXPECT_EQ(load(bytes_of(counts), {.type = Type::i32}).bytes, bytes_of(counts));
+}
+
+TEST(FortranRecords, TooLongForAPipeAreSeenAtTheirEnd) {
+  const Shell shell;
+  const auto emit = [&](const std::string& contents) {
+    shell.write("x", contents);
+    return shell.run("cat x | randassay emit - --type u8");
+  };
+  // The closing mark of the first lies across the edge of two blocks.
+  const std::string values = bytes_of(random_words<std::uint8_t>((1 << 21) - 6));
+  for (const std::string& records : {record(values), record("1234") + record(values)})
+    EXPECT_THAT(emit(records).err, HasSubstr("a Fortran record too long"));
+  const std::string common = bytes_of(std::vector<int>(1 << 20, 1 << 21));
+  for (const std::string& plain : {common, record(values).substr(0, values.size() + 7) + "x"})
+    EXPECT_TRUE(emit(plain).out == plain);
 }
 
 TEST(Files, ThatShrinkWhileTheyAreReadAreRefused) {
