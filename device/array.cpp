@@ -12,24 +12,7 @@ namespace randassay {
 namespace {
 
 using device::Layout;
-
-// Drops axes of length 1, and joins neighbouring axes that step through memory as one.
-Layout layout_of(const View& values) {
-  const Shape shape = values.shape();
-  const AxisStrides strides = values.strides();
-  Layout layout{};
-  for (std::size_t axis = shape.size(); axis-- > 0;) {
-    if (shape[axis] == 1) continue;
-    const int last = layout.axes - 1;
-    if (last >= 0 && strides[axis] == layout.strides[last] * layout.lengths[last]) {
-      layout.lengths[last] *= static_cast<std::int64_t>(shape[axis]);
-      continue;
-    }
-    layout.lengths[layout.axes] = static_cast<std::int64_t>(shape[axis]);
-    layout.strides[layout.axes++] = strides[axis];
-  }
-  return layout;
-}
+using device::layout_of;
 
 // Copies a run of the fastest axis at a time. Where neighbouring runs are closer in memory than
 // neighbouring values are, as in a transposed array, it copies several runs side by side, so that
@@ -62,6 +45,23 @@ void gather_on_host(const Word* origin, const Layout& layout, std::int64_t first
 }
 
 }  // namespace
+
+Layout device::layout_of(const View& values) {
+  const Shape shape = values.shape();
+  const AxisStrides strides = values.strides();
+  Layout layout{};
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    if (shape[axis] == 1) continue;
+    const int last = layout.axes - 1;
+    if (last >= 0 && strides[axis] == layout.strides[last] * layout.lengths[last]) {
+      layout.lengths[last] *= static_cast<std::int64_t>(shape[axis]);
+      continue;
+    }
+    layout.lengths[layout.axes] = static_cast<std::int64_t>(shape[axis]);
+    layout.strides[layout.axes++] = strides[axis];
+  }
+  return layout;
+}
 
 Array::Array(Type type, const Shape& shape, Memory memory) {
   const auto bytes =

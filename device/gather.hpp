@@ -28,6 +28,9 @@ struct Layout {
   }
 };
 
+// Drops axes of length 1, and joins neighbouring axes that step through memory as one.
+Layout layout_of(const View& values);
+
 // Calls f with a zero of the unsigned type that is as wide as `type`.
 template <class F>
 void visit_width(Type type, F f) {

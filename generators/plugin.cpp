@@ -40,6 +40,8 @@ class Stream {
     const std::string type(spec.type ? name_of(*spec.type) : "");
     const std::string distribution = request.distribution ? request.distribution->name() : "";
     std::vector<double> parameters;
+    if (request.distribution && request.distribution->varies())
+      throw Unsupported(fmt::format("{} cannot be given arrays of parameters", name_));
     if (request.distribution) parameters = request.distribution->parameters();
     const randassay_plugin_request asked{sizeof asked,
                                          spec.seed,

@@ -30,6 +30,7 @@ void members(auto& io, Is<Place> auto& place) {
   io("index", place.index);
   io("low", place.low);
   io("high", place.high);
+  io("parameter", place.parameter);
 }
 
 void members(auto& io, Is<Check> auto& check) {

@@ -5,6 +5,7 @@
 #include <randassay/audit.hpp>
 
 #include "commands/audit/draws.hpp"
+#include "commands/audit/scores.hpp"
 #include "runs/run.hpp"
 
 namespace randassay::commands {
@@ -25,11 +26,13 @@ Question question_for(const Source& source, const Distribution& distribution,
                     options,      uses_gpu(options.device, info.on_device),
                     info.size,    [&source] { return source.rounding(); }};
   question.shape = info.shape;
+  question.generated = info.generated;
   if (!options.bounds) question.options.bounds = info.bounds;
   return question;
 }
 
 std::unique_ptr<Accumulator> make_accumulator(const Question& question) {
+  if (stats::needs_scores(question.distribution)) return make_score_accumulator(question);
   refuse_idle_resolution(question);
   const Model& model = question.distribution.model();
   if (const auto* permutation = dynamic_cast<const stats::PermutationModel*>(&model))

@@ -31,6 +31,8 @@ struct Question {
   Shape shape = {};
   // Whether the first two axes may yet become one, as when the last of many batches is shorter.
   bool may_join_first_axes = false;
+  // Whether a generator makes the values, so that their number is only as many as were asked for.
+  bool generated = false;
 };
 
 Question question_for(const Source& source, const Distribution& distribution,

@@ -10,6 +10,7 @@
 
 #include "commands/audit/accumulators.hpp"
 #include "commands/audit/batch_shapes.hpp"
+#include "commands/audit/scored_batches.hpp"
 #include "runs/block_queue.hpp"
 #include "runs/run.hpp"
 
@@ -241,16 +242,43 @@ class Auditor::State {
 };
 
 Auditor::Auditor(Distribution distribution, Options options)
-    : state_(std::make_unique<State>(std::move(distribution), std::move(options))) {}
+    : scored_(std::make_unique<commands::ScoredBatches>(distribution, options)) {
+  if (!stats::needs_scores(distribution))
+    state_ = std::make_unique<State>(std::move(distribution), std::move(options));
+}
+Auditor::Auditor(Options options)
+    : scored_(std::make_unique<commands::ScoredBatches>(std::nullopt, std::move(options))) {}
 Auditor::Auditor(Auditor&&) noexcept = default;
 Auditor& Auditor::operator=(Auditor&&) noexcept = default;
 Auditor::~Auditor() = default;
 
-void Auditor::update(const View& values) { state_->update(values); }
-void Auditor::merge(const Auditor& other) { state_->merge(*other.state_); }
-std::uint64_t Auditor::n() const { return state_->n(); }
-Report Auditor::report() const& { return state_->report(false); }
-Report Auditor::report() && { return std::exchange(state_, nullptr)->report(true); }
+void Auditor::update(const View& values) {
+  if (state_ && scored_->n() == 0) return state_->update(values);
+  scored_->update(values);
+}
+
+void Auditor::update(const View& values, const Distribution& distribution) {
+  scored_->update(values, distribution);
+}
+
+void Auditor::merge(const Auditor& other) {
+  scored_->check_merge(*other.scored_);
+  if (state_) state_->merge(*other.state_);
+  scored_->merge(*other.scored_);
+}
+
+void Auditor::set_part(unsigned part) { scored_->set_part(part); }
+std::uint64_t Auditor::n() const { return (state_ ? state_->n() : 0) + scored_->n(); }
+
+Report Auditor::make_report(bool is_last) const {
+  if (state_ && scored_->n() == 0) return state_->report(is_last);
+  const bool has_earlier = state_ && state_->n() != 0;
+  return scored_->report(has_earlier ? std::optional(state_->report(is_last)) : std::nullopt,
+                         is_last);
+}
+
+Report Auditor::report() const& { return make_report(false); }
+Report Auditor::report() && { return Auditor(std::move(*this)).make_report(true); }
 
 Report audit(View values, const Distribution& distribution, const Options& options) {
   Options with_total = options;
@@ -260,7 +288,8 @@ Report audit(View values, const Distribution& distribution, const Options& optio
     };
   }
   Auditor auditor(distribution, with_total);
-  auditor.state_->expect_one_batch();
+  if (auditor.state_) auditor.state_->expect_one_batch();
+  auditor.scored_->expect_one_batch();
   auditor.update(values);
   return std::move(auditor).report();
 }

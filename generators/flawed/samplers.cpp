@@ -117,6 +117,9 @@ std::unique_ptr<Source> open_control(const Control& control, const Request& requ
   if (!control.example.empty() && distribution.name() != distribution_of(control)) {
     throw Unsupported(fmt::format("{} samples only the likes of {}", spec.name, control.example));
   }
+  if (!distribution.has_law() && distribution.name() != "permutation")
+    throw Unsupported(
+        fmt::format("{} does not sample {:.200}", spec.name, distribution.to_string()));
   Type type = control.type.value_or(Type::f32);
   if (distribution.is_discrete()) {
     const bool is_signed = !distribution.has_law() || distribution.law().quantile(0) < 0;

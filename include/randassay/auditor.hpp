@@ -11,11 +11,16 @@
 #include <randassay/view.hpp>
 
 namespace randassay {
+namespace commands {
+class ScoredBatches;
+}
 
 // Its memory does not grow with the values. One thread may use it at a time.
 class Auditor {
  public:
   explicit Auditor(Distribution distribution, Options options = {});
+  // For batches that each bring their own distribution.
+  explicit Auditor(Options options = {});
   Auditor(Auditor&& other) noexcept;
   Auditor& operator=(Auditor&& other) noexcept;
   ~Auditor();
@@ -26,10 +31,17 @@ class Auditor {
   //
   // Batches of one shape are judged as if stacked on a new first axis, those that differ only in
   // their first length as if concatenated along it, and any others as one flat array.
+  // Arrays of parameters are broadcast against each batch, or else cover several in turn.
   void update(const View& values);
+  // The same, for a batch with a distribution of its own, whose arrays may then be overwritten too.
+  void update(const View& values, const Distribution& distribution);
 
   // Adds all the values of another auditor of the same distribution, as if they came next.
   void merge(const Auditor& other);
+  // Where the law varies, a count, a class or a 16-bit float is spread over its share of the law by
+  // a hash of its index. Auditors of such values can be merged only if their hashes differ, so give
+  // each its own number, below 16,384, before its first batch. By default it is 0.
+  void set_part(unsigned part);
 
   std::uint64_t n() const;
 
@@ -44,8 +56,12 @@ class Auditor {
  private:
   friend Report audit(View values, const Distribution& distribution, const Options& options);
 
+  Report make_report(bool is_last) const;
+
   class State;
+  // The values that one fixed law covers, if the auditor has such a law, and all that follow them.
   std::unique_ptr<State> state_;
+  std::unique_ptr<commands::ScoredBatches> scored_;
 };
 
 }  // namespace randassay

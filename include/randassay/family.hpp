@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include <randassay/argument.hpp>
 #include <randassay/law.hpp>
 
 namespace randassay {
@@ -19,8 +20,11 @@ struct Parameter {
     real,     // A finite number.
     bound,    // A number or an infinity.
     whole,    // An integer of up to 64 bits, which is written with all its digits.
-    list,     // Any number of finite numbers. It takes all the remaining arguments.
+    list,     // A vector, which may also be spelled out as all the remaining arguments.
     keyword,  // A finite number that is given by name, and written only if it is not the standard.
+    vector,   // The last axis of an array.
+    matrix,   // The last two axes of an array.
+    text,     // Such as a formula.
   };
 
   std::string name;
@@ -28,13 +32,22 @@ struct Parameter {
   Kind kind = real;
   std::string alias = {};       // Another name for it, such as "loc" for a mean.
   std::string reciprocal = {};  // A name for 1 over it, such as "rate" for a scale.
+
+  // How many last axes of an array make one value of it. The others are broadcast against the
+  // draws.
+  std::size_t axes() const { return kind == matrix ? 2 : (kind == list || kind == vector ? 1 : 0); }
 };
 
-// The values of a family's parameters, in their order. None is NaN.
+// The values of a family's parameters.
 struct Parameters {
+  // The numbers in their order, with a list of one axis spelled out. Any other array, and text,
+  // stands as one NaN. So does a list of over 65,536 values, in a family that takes arrays.
   const std::vector<long double>& exact;
+  const std::vector<Argument>* arguments = nullptr;
 
   double operator[](std::size_t i) const { return static_cast<double>(exact[i]); }
+  // What was given for the family's ith parameter. A list is always an array.
+  const Argument& argument(std::size_t i) const { return arguments->at(i); }
 };
 
 struct Family {
@@ -42,6 +55,9 @@ struct Family {
   std::vector<Parameter> parameters;
   // Throws Error for values that are out of range.
   std::function<std::shared_ptr<const Model>(Parameters)> make;
+  // Whether make() itself deals with arguments that vary from draw to draw. If not, it is called
+  // with numbers alone, by any thread, and must give a Law: each value is then judged by its own.
+  bool takes_arrays = false;
 
   // "normal(mean,sd)"
   std::string form() const;

@@ -43,6 +43,9 @@ struct Place {
   // The range of values concerned.
   std::optional<double> low = {};
   std::optional<double> high = {};
+  // If this is set, that range is not of the values but of this parameter of their laws, or of
+  // their "score".
+  std::optional<std::string> parameter = {};
 };
 
 struct Check {

@@ -18,6 +18,7 @@ enum Traits : unsigned {
   kDiscrete = 8,
   kLowDiscrepancy = 16,
   kCounts = 32,  // As kAllowance, if the allowance can move a count by one value or more.
+  kValues = 64,  // It is about the values as they are stored, and does not apply to their scores.
   kMake = 128,   // It compares counts with the null's probabilities, which depend on the make.
   kStatedResolution = 256,  // It applies only under Options::resolution.
   kBinDensity = 512,        // It rests on Null::likeliest_value().

@@ -210,9 +210,9 @@ Check check_zeros(const Evidence& evidence) {
 
 }  // namespace
 
-CheckDefinition non_finite_check() { return {check_non_finite, kMake}; }
-CheckDefinition bounds_check() { return {check_bounds, kMake}; }
+CheckDefinition non_finite_check() { return {check_non_finite, kMake | kValues}; }
+CheckDefinition bounds_check() { return {check_bounds, kMake | kValues}; }
 CheckDefinition extremes_check() { return {check_extremes, kAllowance | kMake, power_of_extremes}; }
-CheckDefinition zeros_check() { return {check_zeros, kAllowance | kMake}; }
+CheckDefinition zeros_check() { return {check_zeros, kAllowance | kMake | kValues}; }
 
 }  // namespace randassay::stats

@@ -10,6 +10,7 @@
 #include <randassay/detail/wording.hpp>
 
 #include "stats/numerics/tails.hpp"
+#include "stats/scores/score_law.hpp"
 
 namespace randassay::stats {
 
@@ -73,6 +74,7 @@ Evidence::Evidence(const Sketch& sketch, const Null& null)
 }
 
 std::string Evidence::value_text(double x) const {
+  if (score_law_of(bins()) != nullptr) return "score " + score_text(split_of_score(x));
   if (bins().law().discrete() && x == std::floor(x) && std::abs(x) <= 0x1p64) {
     return fmt::format("{:.0f}", x + bins().origin());
   }
@@ -81,6 +83,8 @@ std::string Evidence::value_text(double x) const {
 }
 
 std::string Evidence::event_text(int from, int to) const {
+  if (score_law_of(bins()) != nullptr)
+    return score_event_text(bins().ideal(from), bins().ideal(to));
   const Format& format = bins().format();
   const double low = format.value(bins().first(from));
   const double high = format.value(bins().last(to - 1));
@@ -102,6 +106,8 @@ std::string Evidence::event_text(int from, int to) const {
 }
 
 Place Evidence::place(int from, int to) const {
+  if (score_law_of(bins()) != nullptr)
+    return {.low = bins().ideal(from).below, .high = bins().ideal(to).below, .parameter = "score"};
   const auto value = [&](std::int64_t ordinal) {
     return static_cast<double>(bins().origin() + bins().format().value(ordinal));
   };

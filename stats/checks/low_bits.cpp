@@ -59,7 +59,7 @@ Check check_low_bits(const Evidence& evidence) {
 }  // namespace
 
 CheckDefinition low_bits_check() {
-  return {check_low_bits, kIndependence | kAllowance | kContinuous | kMake | kBinDensity};
+  return {check_low_bits, kIndependence | kAllowance | kContinuous | kMake | kBinDensity | kValues};
 }
 
 }  // namespace randassay::stats

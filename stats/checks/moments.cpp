@@ -273,6 +273,6 @@ CheckDefinition mean_check() { return {check_mean, kCounts | kMake, power_of_mea
 CheckDefinition variance_check() { return {check_variance, kCounts | kMake, power_of_variance}; }
 CheckDefinition skewness_check() { return {check_skewness, kMake}; }
 CheckDefinition kurtosis_check() { return {check_kurtosis, kMake}; }
-CheckDefinition parameters_check() { return {check_parameters, kMake}; }
+CheckDefinition parameters_check() { return {check_parameters, kMake | kValues}; }
 
 }  // namespace randassay::stats

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "stats/scores/score_law.hpp"
+
 namespace randassay::stats {
 namespace {
 
@@ -48,6 +50,7 @@ EdgeRule::EdgeRule(const BinnedLaw& bins, const Allowance& allowance, std::optio
     : make_(std::move(make)),
       bins_(make_ && make_->rounded_law ? *make_->rounded_law : bins),
       allowance_(allowance),
+      scores_(score_law_of(bins)),
       roundoff_(bins.format().roundoff()),
       usual_grid_(allowance.strict ? 0 : 2 * (bins.law().discrete() ? 0x1p-24 : roundoff_.work)),
       grid_(usual_grid_) {
@@ -141,6 +144,11 @@ Edge EdgeRule::edge_at(int i) const {
 }
 
 Edge EdgeRule::with_grid(const Split& ideal, double fall, double rise) const {
+  if (scores_ != nullptr) {
+    const ScoreLaw::Slack carried = scores_->slack(ideal, allowance_.strict);
+    fall += carried.fall;
+    rise += carried.rise;
+  }
   const auto gain = [&](double tail, double at_end) {
     return std::max(at_end, std::min(grid_, (kTailFactor - 1) * tail)) +
            (tail > kBeyondTolerance ? allowance_.tolerance : 0);

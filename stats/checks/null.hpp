@@ -108,6 +108,7 @@ class EdgeRule {
   std::optional<Make> make_;
   const BinnedLaw& bins_;
   Allowance allowance_;
+  const class ScoreLaw* scores_;  // Set for uniform scores, which carry their values' allowance.
   Roundoff roundoff_;
   // How far the grid of a sound sampler's uniform moves the CDF, and how far that or a stated one.
   double usual_grid_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "stats/scores/score_law.hpp"
+
 namespace randassay::stats {
 namespace {
 
@@ -79,7 +81,7 @@ Plan make_plan(const BinnedLaw& bins, const Allowance& allowance, bool independe
   plan.usual_low = usual_end(bins, -1, law.quantile(kUnusualTail), limits.low);
   plan.usual_high = usual_end(bins, 1, law.upper_quantile(kUnusualTail), limits.high);
   allow_for_atoms(bins, plan);
-  plan.anchors = plan.anchors && independent;
+  plan.anchors = plan.anchors && independent && score_law_of(bins) == nullptr;
   if (independent) plan.scores = bins.scores_by_counter();
   if (law.discrete()) {
     plan.whole = is_floating(plan.intake.stored);

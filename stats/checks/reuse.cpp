@@ -247,12 +247,15 @@ std::optional<Duplicates> count_duplicates(const Evidence& evidence) {
   return Duplicates{kept, repeated, allowed, allowed / one_pair};
 }
 
-CheckDefinition stuck_check() { return {check_stuck, kIndependence | kMake | kBinDensity}; }
+CheckDefinition stuck_check() {
+  return {check_stuck, kIndependence | kMake | kBinDensity | kValues};
+}
 CheckDefinition repeats_check() {
-  return {check_repeats, kIndependence | kMake | kBinDensity, power_of_repeats};
+  return {check_repeats, kIndependence | kMake | kBinDensity | kValues, power_of_repeats};
 }
 CheckDefinition collisions_check() {
-  return {check_collisions, kIndependence | kAllowance | kMake | kBinDensity, power_of_collisions};
+  return {check_collisions, kIndependence | kAllowance | kMake | kBinDensity | kValues,
+          power_of_collisions};
 }
 
 }  // namespace randassay::stats

@@ -14,6 +14,7 @@
 #include "stats/checks/coarseness.hpp"
 #include "stats/checks/plots.hpp"
 #include "stats/checks/summary.hpp"
+#include "stats/scores/score_law.hpp"
 #include "support/threads.hpp"
 
 namespace randassay::stats {
@@ -139,6 +140,7 @@ void judge_sketch(const Sketch& sketch, const BinnedLaw& bins, const Allowance& 
   const unsigned excluded = (sampling == Sampling::independent ? kAlways : kIndependence) |
                             (sampling == Sampling::low_discrepancy ? kAlways : kLowDiscrepancy) |
                             (allowance.resolution ? kAlways : kStatedResolution) |
+                            (score_law_of(bins) != nullptr ? kValues : kAlways) |
                             (bins.law().discrete() ? kContinuous : kDiscrete);
   std::vector<Job> jobs;
   const auto add_jobs = [&](const Evidence& on, unsigned traits) {

@@ -71,12 +71,17 @@ class MovedLaw final : public Law, public HasRecipes {
 
 }  // namespace
 
-std::shared_ptr<const Law> moved_law(std::shared_ptr<const Law> law, double loc, double scale) {
+void check_move(bool discrete, double loc, double scale) {
   if (!std::isfinite(loc) || !std::isfinite(scale))
     throw ArgumentError("loc and scale must be finite");
-  if (law->discrete() && scale != 1) throw ArgumentError("a discrete law takes no scale");
-  if (law->discrete()) whole_shift(loc);
-  return std::make_shared<MovedLaw>(std::move(law), loc, positive(scale, "scale"));
+  if (discrete && scale != 1) throw ArgumentError("a discrete law takes no scale");
+  if (discrete) whole_shift(loc);
+  positive(scale, "scale");
+}
+
+std::shared_ptr<const Law> moved_law(std::shared_ptr<const Law> law, double loc, double scale) {
+  check_move(law->discrete(), loc, scale);
+  return std::make_shared<MovedLaw>(std::move(law), loc, scale);
 }
 
 }  // namespace randassay::stats

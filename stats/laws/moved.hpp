@@ -8,6 +8,8 @@
 namespace randassay::stats {
 
 // Throws unless the result is a law of the same kind: a discrete one takes a whole loc alone.
+void check_move(bool discrete, double loc, double scale);
+
 std::shared_ptr<const Law> moved_law(std::shared_ptr<const Law> law, double loc, double scale);
 
 }  // namespace randassay::stats

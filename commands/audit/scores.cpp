@@ -1,0 +1,328 @@
+#include "commands/audit/scores.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include <randassay/detail/wording.hpp>
+
+#include "commands/audit/draws.hpp"
+#include "runs/run.hpp"
+#include "stats/laws/arguments.hpp"
+#include "stats/sketch/binning.hpp"
+
+namespace randassay::commands {
+namespace {
+
+using namespace stats;
+using detail::with_commas;
+
+// A block has so many values at most, and its scorer reads about so many numbers at most.
+constexpr std::size_t kHostValues = 1 << 16;
+constexpr std::size_t kHostCost = 1 << 19;
+constexpr std::size_t kDeviceValues = 1 << 24;
+constexpr std::size_t kDeviceCost = 1 << 29;
+constexpr std::size_t kCostAcrossTheBus = 1 << 24;
+
+Memory memory_of(bool on_gpu) { return on_gpu ? Memory::device : Memory::host; }
+
+Question question_of_scores(Question question, const std::shared_ptr<const Law>& law, bool on_gpu) {
+  question.distribution = Distribution("scores", law);
+  question.type = Type::f32;
+  question.options.bounds = {};
+  question.on_gpu = on_gpu;
+  question.rounding = {};
+  // An Auditor does not know its length in time to choose fewer bins, and must agree.
+  if (question.n < kFinelyBinned) question.n = {};
+  return question;
+}
+
+// Checks, and then takes over, the shape that the arguments give to a source's values.
+class SourceScores final : public ScoreAccumulator {
+ public:
+  SourceScores(const Question& question, const Question& shaped,
+               std::shared_ptr<const BoundLaw> law)
+      : ScoreAccumulator(shaped, law->scorer->on_gpu()), question_(question), shape_(shaped.shape) {
+    set_law(std::move(law), 0);
+  }
+
+  void judge(std::uint64_t n, Report& report) override {
+    const Distribution& distribution = question_.distribution;
+    if (!question_.n && !question_.options.stopped())
+      draws_among(distribution, question_.shape.empty() ? Shape{n} : report.shape);
+    if (const std::size_t left = n % count_of(distribution.draw_shape()); left != 0) {
+      report.notes.push_back(
+          fmt::format("the last {} values are not a whole draw, and were left out", left));
+    }
+    report.shape = shape_;
+    if (!shape_.empty()) report.shape[0] = (n - 1) / row_major_strides(shape_)[0] + 1;
+    ScoreAccumulator::judge(n, report);
+  }
+
+ private:
+  Question question_;
+  Shape shape_;
+};
+
+}  // namespace
+
+ScoringRequest scoring_request(const Question& question, bool is_one_of_many) {
+  const Options& options = question.options;
+  validate(options, "an audit by scores", kFollowsAll & ~kFollowsResolution);
+  const Distribution& distribution = question.distribution;
+  const auto lies_on_gpu = [](const Argument& argument) {
+    return argument.is_array() && is_on_device(argument.array().view().memory());
+  };
+  // Text is known to be no coarser than its first values are.
+  const Rounding rounding = question.rounding ? question.rounding() : Rounding{};
+  return {distribution,
+          question.type,
+          {.strict = options.strict,
+           .tolerance = options.tolerance,
+           .bounds = options.bounds.value_or(Bounds::closed),
+           .absolute_rounding = rounding.absolute,
+           .relative_rounding = rounding.relative},
+          question.on_gpu ||
+              uses_gpu(options.device, std::ranges::any_of(distribution.arguments(), lies_on_gpu)),
+          is_one_of_many};
+}
+
+Shape shape_of_draws(Shape draws, const Distribution& distribution) {
+  for (const std::size_t length : distribution.draw_shape()) draws.push_back(length);
+  return draws.size() > 1 ? draws : Shape{};
+}
+
+std::unique_ptr<Accumulator> make_score_accumulator(const Question& question) {
+  const Distribution& distribution = question.distribution;
+  Shape values = question.shape;
+  if (values.empty()) {
+    // A generator is asked for some length, which need not end with the arguments.
+    const std::size_t cycle =
+        count_of({count_of(distribution.batch_shape()), count_of(distribution.draw_shape())});
+    const std::uint64_t n = question.n.value_or(0);
+    values = {question.generated ? (n + cycle - 1) / cycle * cycle : n};
+  }
+  const Shape draws = draws_among(distribution, values);
+  Question shaped = question;
+  if (shaped.shape.empty()) shaped.shape = shape_of_draws(draws, distribution);
+  return std::make_unique<SourceScores>(
+      question, shaped, std::make_shared<BoundLaw>(scoring_request(question, false), draws));
+}
+
+ScoreAccumulator::ScoreAccumulator(const Question& question, bool on_gpu)
+    : allowance_(scoring_request(question, false).allowance),
+      sketch_(std::make_unique<DrawAccumulator>(question_of_scores(question, score_law_, on_gpu))),
+      sketch_blocks_(sketch_->blocks()),
+      scores_(sketch_blocks_.workers) {}
+
+SideCounts& ScoreAccumulator::counts_for(const CountPlan& plan) {
+  return side_counts_.try_emplace(plan.name, plan, sketch_blocks_.workers).first->second;
+}
+
+void ScoreAccumulator::set_law(std::shared_ptr<const BoundLaw> law, std::uint64_t first) {
+  law_ = std::move(law);
+  law_first_ = first;
+  if (law_) law_counts_ = &counts_for(law_->scorer->plan());
+}
+
+void ScoreAccumulator::learn_plans_of(const ScoreAccumulator& other) {
+  for (const auto& [name, counts] : other.side_counts_) counts_for(counts.plan());
+}
+
+Blocks ScoreAccumulator::scoring_blocks() const {
+  const bool on_gpu = law_->scorer->on_gpu();
+  const std::size_t size = law_->arguments.draw_size();
+  std::size_t cost = on_gpu ? kDeviceCost : kHostCost;
+  if (law_->arguments.crosses_the_bus()) cost = kCostAcrossTheBus;
+  const std::size_t draws =
+      std::min((on_gpu ? kDeviceValues : kHostValues) / size, cost / law_->scorer->cost(size));
+  return {size * std::max<std::size_t>(draws, 1), on_gpu ? 1 : sketch_blocks_.workers, on_gpu,
+          size};
+}
+
+// Rounds must be cut where both a draw and a window of the sketch end.
+Blocks ScoreAccumulator::blocks() const {
+  Blocks blocks = scoring_blocks();
+  blocks.unit = std::lcm(blocks.unit, sketch_blocks_.unit);
+  blocks.size = std::max<std::size_t>(blocks.size / blocks.unit, 1) * blocks.unit;
+  return blocks;
+}
+
+std::uint64_t ScoreAccumulator::count(Source& source, Extent extent, std::uint64_t shift,
+                                      Progress& progress) {
+  return read_blocks(source, scoring_blocks(), extent, progress,
+                     [&](unsigned worker, std::uint64_t first, const View& values) {
+                       add(worker, first + shift, values);
+                     });
+}
+
+std::optional<std::uint64_t> ScoreAccumulator::add_directly(Source& source, Extent extent,
+                                                            Progress& progress) {
+  const std::uint64_t end = count(source, extent, 0, progress);
+  count_waiting();
+  forget_waiting();
+  return end;
+}
+
+void ScoreAccumulator::add(unsigned worker, std::uint64_t first, const View& values) {
+  const std::size_t step = scoring_blocks().size;
+  for (std::size_t done = 0; done < values.size(); done += step)
+    pass_on(worker, first + done, score(worker, first + done, values.subview(done, step)));
+}
+
+View ScoreAccumulator::score(unsigned worker, std::uint64_t first, const View& values) {
+  const bool on_gpu = law_->scorer->on_gpu();
+  Array& scores = scores_[worker];
+  if (scores.view().size() < values.size() || scores.view().memory() != memory_of(on_gpu))
+    scores = Array(Type::f32, {values.size()}, memory_of(on_gpu));
+  Sink sink = law_counts_->open(worker, on_gpu);
+  sink.scores = static_cast<float*>(scores.writable());
+  sink.hash_start = hash_start_ + first;
+
+  const std::size_t size = law_->arguments.draw_size();
+  std::vector<Array> staged;
+  const Draws draws = law_->arguments.block((first - law_first_) / size, values, staged);
+  if (draws.count != 0) law_->scorer->score(draws, sink);
+  law_counts_->close(worker, on_gpu, first, [&](int event, std::size_t index) {
+    return describe(event, first, values, index);
+  });
+
+  // A run may end within a draw.
+  std::vector<float> padding(values.size() % size);
+  float* const end = sink.scores + draws.count * size;
+  sink.scores = padding.data();
+  sink.hash_start += draws.count * size;
+  for (std::size_t i = 0; i < padding.size(); ++i) sink.pad(i);
+  gather(padding, 0, padding.size(), end, memory_of(on_gpu));
+  return scores.view().subview(0, values.size());
+}
+
+// Throws for parameters that the scorer has refused.
+std::string ScoreAccumulator::describe(int event, std::uint64_t first, const View& values,
+                                       std::size_t index) const {
+  const Distribution& all = law_->arguments.distribution();
+  const std::size_t size = law_->arguments.draw_size();
+  const std::uint64_t place = law_->arguments.place_of((first - law_first_ + index) / size);
+  const Distribution own = all.at(place);
+  if (event == Sink::kRefused) {
+    const std::string where =
+        all.varies() ? fmt::format("at index {}, ", place_text(all.batch_shape(), place)) : "";
+    throw ArgumentError(
+        fmt::format("{:.200}: {}{}", all.to_string(), where, law_->scorer->why_refused(own)));
+  }
+  const Array draw = on_host(values.subview(index / size * size, size));
+  return law_->scorer->describe(event - Sink::kFirstConstraint, own, draw, index % size);
+}
+
+void ScoreAccumulator::pass_on(unsigned worker, std::uint64_t first, const View& scores) {
+  const std::size_t unit = sketch_blocks_.unit;
+  const std::size_t head = std::min<std::size_t>((unit - first % unit) % unit, scores.size());
+  const std::size_t whole = (scores.size() - head) / unit * unit;
+  hold(worker, first, scores.subview(0, head));
+  if (whole != 0) {
+    sketch_->add(worker, first + head,
+                 contiguous(scores.subview(head, whole), memory_of(sketch_blocks_.on_device)));
+  }
+  hold(worker, first + head + whole, scores.subview(head + whole, unit));
+}
+
+// The scores lie within one window, which is counted once it is full.
+void ScoreAccumulator::hold(unsigned worker, std::uint64_t first, const View& scores) {
+  if (scores.empty()) return;
+  const std::size_t unit = sketch_blocks_.unit;
+  const Memory memory = memory_of(sketch_blocks_.on_device);
+  const std::uint64_t start = first / unit * unit;
+  std::unique_lock lock(mutex_);
+  Window& window = waiting_[start];
+  if (window.filled == 0) window.scores = Array(Type::f32, {unit}, memory);
+  gather(scores, 0, scores.size(), static_cast<float*>(window.scores.writable()) + (first - start),
+         memory);
+  window.filled += scores.size();
+  if (window.filled < unit) return;
+  const Array full = waiting_.extract(start).mapped().scores;
+  lock.unlock();
+  sketch_->add(worker, start, full);
+}
+
+void ScoreAccumulator::count_waiting() {
+  for (const auto& [start, window] : waiting_)
+    sketch_->add(0, start, window.scores.view().subview(0, window.filled));
+}
+
+std::string ScoreAccumulator::save() {
+  Saver saver;
+  saver(sketch_->save());
+  for (auto& [name, counts] : side_counts_) {
+    saver(name);
+    counts.save(saver);
+  }
+  return saver.take();
+}
+
+void ScoreAccumulator::merge(std::string_view saved, std::uint64_t shift) {
+  Loader loader(saved);
+  std::string_view sketch;
+  loader(sketch);
+  sketch_->merge(sketch, shift);
+  while (!loader.ended()) {
+    std::string name;
+    loader(name);
+    Loader::expect(side_counts_.contains(name));
+    side_counts_.at(name).merge(loader, shift);
+  }
+}
+
+void ScoreAccumulator::clear() {
+  sketch_->clear();
+  for (auto& [name, counts] : side_counts_) counts.clear();
+}
+
+std::uint64_t ScoreAccumulator::unspread() {
+  std::uint64_t count = 0;
+  for (auto& [name, counts] : side_counts_) count += counts.total()[Sink::kUnspreadAt];
+  return count;
+}
+
+void ScoreAccumulator::judge_after(std::uint64_t earlier, std::uint64_t n, Report& report) {
+  std::vector<Count> common(Sink::kCommonCounters);
+  std::vector<Check> statistical;
+  std::string far_out;
+  for (auto& [name, counts] : side_counts_) {
+    std::ranges::transform(common, counts.total(), common.begin(), std::plus());
+    std::ranges::move(counts.constraint_checks(earlier), std::back_inserter(report.checks));
+    std::ranges::move(counts.statistical_checks(allowance_), std::back_inserter(statistical));
+    if (far_out.empty()) far_out = counts.first_far_out(earlier);
+    if (std::ranges::count(report.notes, counts.plan().meaning) == 0)
+      report.notes.push_back(counts.plan().meaning);
+  }
+  std::ranges::move(statistical, std::back_inserter(report.checks));
+  pool_checks(report.checks);
+  const std::size_t own_checks = report.checks.size();
+
+  const bool is_text = allowance_.rounding_at(1) != 0;
+  score_law_->carry(common, static_cast<double>(n), allowance_.strict || is_text);
+  sketch_->judge(n, report);
+
+  for (Check& check : std::span(report.checks).subspan(own_checks)) {
+    if (check.name == "extremes") {
+      check.place = {};  // It is the range of the codes.
+      if (check.verdict == Verdict::fail && !far_out.empty()) check.detail += "; " + far_out;
+    }
+    if (earlier == 0 || !check.place.first) continue;
+    check.detail += fmt::format(" (counting from value {})", with_commas(earlier));
+    *check.place.first += earlier;
+    if (check.place.last) *check.place.last += earlier;
+  }
+  std::erase_if(report.plots, [](const Plot& plot) { return plot.title == "Quantiles"; });
+  std::erase_if(report.facts,
+                [](const Fact& fact) { return fact.name == "values" || fact.name == "device"; });
+  describe_device(report, sketch_blocks_.on_device);
+  // With several plans, each has only a part of a check's threshold, and of the values.
+  if (report.passed() && side_counts_.size() == 1) {
+    std::ranges::move(side_counts_.begin()->second.power_claims(allowance_, report),
+                      std::back_inserter(report.power_claims));
+  }
+}
+
+}  // namespace randassay::commands

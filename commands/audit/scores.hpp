@@ -1,0 +1,103 @@
+// The accumulator for draws that are judged by their uniform scores. A Scorer makes those, a
+// DrawAccumulator takes them as draws from one fixed law, and the scorer's side counts stay here.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include <randassay/array.hpp>
+
+#include "commands/audit/accumulators.hpp"
+#include "stats/scores/broadcast.hpp"
+#include "stats/scores/score_law.hpp"
+#include "stats/scores/side_counts.hpp"
+
+namespace randassay::commands {
+
+// A distribution, ready to score values of a known type and shape.
+struct BoundLaw {
+  // `draws` is from stats::draws_among().
+  BoundLaw(const stats::ScoringRequest& request, const Shape& draws)
+      : scorer(stats::make_scorer(request)),
+        arguments(request.distribution, draws, scorer->on_gpu()) {}
+
+  std::unique_ptr<stats::Scorer> scorer;
+  stats::Broadcast arguments;
+};
+
+// What a scorer is asked for such values. It wants the GPU also if the arguments lie there.
+stats::ScoringRequest scoring_request(const Question& question, bool is_one_of_many);
+
+class ScoreAccumulator : public Accumulator {
+ public:
+  // The question's shape is that of the scores, and `on_gpu` says where their sketch is kept.
+  ScoreAccumulator(const Question& question, bool on_gpu);
+
+  // The law of the values that are counted next. `first` is the number of its first draw's first
+  // value.
+  void set_law(std::shared_ptr<const BoundLaw> law, std::uint64_t first);
+  // Value i is spread by the hash of `start` + i.
+  void set_hash_start(std::uint64_t start) { hash_start_ = start; }
+  // Counts an extent of a source, whose values' numbers are `shift` higher in this run. It may
+  // start and end with any draw. Scores that do not fill a window of the sketch wait for the rest.
+  std::uint64_t count(Source& source, Extent extent, std::uint64_t shift, Progress& progress);
+  // Gives the sketch the scores that wait, as the run's last. They go on waiting until forgotten.
+  void count_waiting();
+  void forget_waiting() { waiting_.clear(); }
+
+  // Lets merge() take the counts of all the laws that the other has met.
+  void learn_plans_of(const ScoreAccumulator& other);
+  // How many scores hardly depend on their hash.
+  std::uint64_t unspread();
+  // judge(), for values that came after `earlier` others.
+  void judge_after(std::uint64_t earlier, std::uint64_t n, Report& report);
+
+  Blocks blocks() const override;
+  void expect(std::uint64_t n) override { sketch_->expect(n); }
+  void add(unsigned worker, std::uint64_t first, const View& values) override;
+  std::optional<std::uint64_t> add_directly(Source& source, Extent extent,
+                                            Progress& progress) override;
+  std::string save() override;
+  void merge(std::string_view saved, std::uint64_t shift) override;
+  void clear() override;
+  void judge(std::uint64_t n, Report& report) override { judge_after(0, n, report); }
+
+ private:
+  struct Window {
+    Array scores;
+    std::size_t filled = 0;
+  };
+
+  // Blocks of whole draws that suit the scorer.
+  Blocks scoring_blocks() const;
+  stats::SideCounts& counts_for(const stats::CountPlan& plan);
+  View score(unsigned worker, std::uint64_t first, const View& values);
+  std::string describe(int event, std::uint64_t first, const View& values, std::size_t index) const;
+  void pass_on(unsigned worker, std::uint64_t first, const View& scores);
+  void hold(unsigned worker, std::uint64_t first, const View& scores);
+
+  stats::Allowance allowance_;
+  std::shared_ptr<stats::ScoreLaw> score_law_ = std::make_shared<stats::ScoreLaw>();
+  std::unique_ptr<Accumulator> sketch_;
+  Blocks sketch_blocks_;
+  std::map<std::string, stats::SideCounts> side_counts_;  // By the name of their plan.
+
+  std::shared_ptr<const BoundLaw> law_;
+  std::uint64_t law_first_ = 0;
+  stats::SideCounts* law_counts_ = nullptr;
+  std::uint64_t hash_start_ = 0;
+
+  std::vector<Array> scores_;  // By worker.
+  std::mutex mutex_;
+  std::map<std::uint64_t, Window> waiting_;  // By the number of their first score.
+};
+
+// For a source whose values all have the question's distribution.
+std::unique_ptr<Accumulator> make_score_accumulator(const Question& question);
+
+// The axes of values that hold such draws. Empty for one axis.
+Shape shape_of_draws(Shape draws, const Distribution& distribution);
+
+}  // namespace randassay::commands

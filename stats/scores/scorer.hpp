@@ -1,0 +1,111 @@
+// What turns draws into uniform scores, for the laws that one set of bins cannot judge: those that
+// vary from draw to draw, large tables of classes, and vectors.
+//
+// The scores go through the audit of a fixed law, so all its checks of shape and independence
+// apply. What they cannot show, the scorer counts on the side, as its CountPlan lays out.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <randassay/distribution.hpp>
+#include <randassay/report.hpp>
+
+#include "stats/checks/null.hpp"
+#include "stats/scores/draws.hpp"
+#include "stats/scores/sink.hpp"
+
+namespace randassay::stats {
+
+// Checks that get the same name here are reported as one, by the worst of them.
+struct CountPlan {
+  // What no sound draw ever breaks.
+  struct Constraint {
+    std::string check;   // "bounds"
+    std::string broken;  // "outside the support", which follows "3 values are"
+    std::string kept;    // "every finite value is within the support of its law"
+  };
+  // A sum of Terms, which is the best test of one parameter.
+  struct Likelihood {
+    std::string check;      // "parameters"
+    std::string parameter;  // "the temperature"
+    // Whether the terms are derivatives by its logarithm, so that a change is a percentage.
+    bool relative = true;
+  };
+  // Counts of scores by class, which are judged for their mean, spread, skewness and tails.
+  struct Table {
+    std::string check;      // "bands"
+    std::string parameter;  // Whose bands are judged apart. Empty: there is one band.
+    std::string subject = "the values";
+  };
+
+  // Batches whose plans have one name share their counts, so it must tell different plans apart.
+  std::string name;
+  // For the report: "a value's score is its place in its own law, F(x)".
+  std::string meaning;
+  std::vector<Constraint> constraints = {};
+  std::vector<Likelihood> likelihoods = {};
+  std::vector<Table> tables = {};
+  // Counters for Sink::count(), and what makes checks of them. These functions outlive the scorer
+  // and its arrays. `claim` is called after a pass, when the checks have their thresholds.
+  unsigned counters = 0;
+  std::function<std::vector<Check>(std::span<const Count> counters)> judge = {};
+  std::function<std::vector<PowerClaim>(std::span<const Count> counters, const Report& report)>
+      claim = {};
+};
+
+struct ScoringRequest {
+  const Distribution& distribution;
+  Type type;  // Of the values.
+  Allowance allowance;
+  bool wants_gpu;
+  // Whether the law is of one batch among others, so that even its numbers may vary along the run.
+  bool is_one_of_many;
+};
+
+// One is made for each run, and for each batch that brings its own law.
+class Scorer {
+ public:
+  virtual ~Scorer() = default;
+
+  virtual CountPlan plan() const = 0;
+  // Whether score() is to be given device memory. It may be so only if the request wants the GPU.
+  virtual bool on_gpu() const { return false; }
+  // About how many numbers it reads for one draw. The blocks are cut to suit.
+  virtual std::size_t cost(std::size_t draw_size) const { return draw_size; }
+
+  // Scores a block. On the host, any number of threads call this at once, each with its own sink.
+  // On the GPU it launches kernels, and need not wait for them. No score and no count may depend on
+  // where the block starts or ends.
+  virtual void score(const Draws& draws, const Sink& sink) const = 0;
+
+  // These two word what Sink::violate() and Sink::refuse() were told. They get the law of that one
+  // draw, whose arrays may lie on the device. If making that law throws, its message is the
+  // refusal.
+  //
+  // "is 3, under bernoulli(0.2)", where `draw` holds the draw's values and `at` is the one noted.
+  // The constraint is -1 for a value whose score is far out in a tail.
+  virtual std::string describe(int constraint, const Distribution& law, const View& draw,
+                               std::size_t at) const;
+  virtual std::string why_refused(const Distribution& /*law*/) const {
+    return "its parameters are out of range";
+  }
+};
+
+// A Model derives from this too if its draws are to be judged by scores.
+class Scorable {
+ public:
+  virtual ~Scorable() = default;
+  // Throws ArgumentError for a type that cannot hold the draws.
+  virtual std::unique_ptr<Scorer> scorer(const ScoringRequest& request) const = 0;
+};
+
+// Whether an audit against it needs scores. Any law of one number can have them.
+bool needs_scores(const Distribution& distribution);
+std::unique_ptr<Scorer> make_scorer(const ScoringRequest& request);
+
+}  // namespace randassay::stats

@@ -1,0 +1,112 @@
+// An Auditor whose batches have parameters of their own.
+#include "tests/scores/arrays.hpp"
+
+namespace randassay::tests {
+namespace {
+
+TEST(Batches, GiveOneAnswerForAnyCutsAndThreads) {
+  const std::vector<double> means = log_uniforms(100'000, 0.01, 30);
+  const std::vector<int> counts = poissons(means);
+  Options one_thread;
+  one_thread.threads = 1;
+  const Report whole = audit(counts, Poisson(means), one_thread);
+  EXPECT_THAT(whole, Passes());
+  Options three;
+  three.threads = 3;
+  Auditor own_laws(three);
+  Auditor one_law(Poisson(means), three);
+  std::size_t first = 0;
+  for (const std::size_t size : {70'001, 1, 2, 16'384, 13'000, 612}) {
+    own_laws.update(View(counts).subview(first, size), Poisson(View(means).subview(first, size)));
+    one_law.update(View(counts).subview(first, size));
+    first += size;
+    if (size == 2) {
+      EXPECT_THAT(own_laws.report(), Passes());
+    }
+  }
+  EXPECT_EQ(checks_of(own_laws.report()), checks_of(whole));
+  EXPECT_EQ(checks_of(one_law.report()), checks_of(whole));
+  one_law.update(View(counts).subview(0, 99'999));
+  EXPECT_THAT([&] { one_law.update(View(counts).subview(0, 99'999)); }, IsRefused("do not fit"));
+  EXPECT_THAT([&] { own_laws.update(counts); }, IsRefused("has no distribution"));
+}
+
+TEST(Batches, WithNumbersOfTheirOwnHaveBands) {
+  const auto run = [](double fault) {
+    Auditor auditor;
+    for (int call = 0; call < 100; ++call) {
+      const double sd = 1 + call;
+      const double drawn = sd >= 32 && sd < 40 ? fault * sd : sd;
+      auditor.update(draw(1000, std::normal_distribution<float>(call, drawn), call),
+                     Normal(call, sd));
+    }
+    return std::move(auditor).report();
+  };
+  EXPECT_THAT(run(1), Passes());
+  EXPECT_EQ(run(1).shape, (Shape{100, 1000}));
+  EXPECT_THAT(run(1.12), FailsWith("bands", "from 32 to 40"));
+}
+
+TEST(Batches, MayMixLawsAndPlainUpdates) {
+  const auto run = [](double first_mean, double last_mean, float planted) {
+    Auditor auditor(Normal(0, 1));
+    auditor.update(draw(20'000, std::normal_distribution<float>(first_mean), 1));
+    auto x = draw(10'000, std::exponential_distribution<float>(2), 2);
+    x[5] = planted;
+    auditor.update(x, Exponential(2));
+    auditor.update(draw(30'000, std::normal_distribution<float>(last_mean), 3));
+    EXPECT_EQ(auditor.n(), 60'000);
+    return auditor.report();
+  };
+  EXPECT_THAT(run(0, 0, 1), Passes());
+  EXPECT_EQ(run(0, 0, 1).n, 60'000);
+  EXPECT_THAT(run(0.1, 0, 1), FailsWith("mean", "shifted"));
+  EXPECT_THAT(run(0, 0.1, 1), FailsWith("mean", "shifted"));
+  EXPECT_THAT(run(0, 0, -1), FailsWith("bounds", "index 20,005 is -1, under exponential(2)"));
+}
+
+TEST(Batches, MergeOnlyIfTheirHashesDiffer) {
+  const std::vector<double> p = log_uniforms(30'001, 1e-4, 1e-2);
+  const auto filled = [&](unsigned part, std::uint64_t seed, int planted = 0) {
+    auto x = draw_each<int>(
+        p.size(), [&](std::size_t i, Engine& e) { return std::bernoulli_distribution(p[i])(e); },
+        seed);
+    x[9] = planted;
+    Auditor auditor;
+    auditor.set_part(part);
+    auditor.update(x, Bernoulli(p));
+    return auditor;
+  };
+  Auditor all;
+  for (unsigned part = 0; part < 6; ++part) all.merge(filled(part, part));
+  all.update(poissons(p), Poisson(p));
+  EXPECT_EQ(all.n(), 7 * p.size());
+  EXPECT_THAT(all.report(), Passes());
+  EXPECT_THAT([&] { all.merge(filled(3, 9)); }, IsRefused("set_part()"));
+  all.merge(filled(6, 9, 2));
+  EXPECT_THAT(all.report(), FailsWith("bounds", "index 210,016 is 2"));
+
+  // The scores of floats hardly depend on the hash.
+  Auditor a(Normal(p, 1));
+  Auditor b(Normal(p, 1));
+  const auto normal = [&](std::size_t i, Engine& e) { return p[i] + polar<double>(e); };
+  a.update(draw_each<float>(p.size(), normal, 1));
+  b.update(draw_each<float>(p.size(), normal, 2));
+  a.merge(b);
+  EXPECT_THAT(a.report(), Passes());
+}
+
+TEST(Batches, ThatAreRefusedHalfWayEndTheAudit) {
+  Auditor auditor;
+  const std::vector<float> x(1000, 1);
+  std::vector<float> means(1000, 1);
+  EXPECT_THAT([&] { auditor.update(x, Poisson(View(means).subview(0, 999))); },
+              IsRefused("do not fit"));
+  auditor.update(x, Poisson(means));
+  means[500] = -1;
+  EXPECT_THAT([&] { auditor.update(x, Poisson(means)); }, IsRefused("at index 500"));
+  EXPECT_THAT([&] { auditor.report(); }, IsRefused("half counted"));
+}
+
+}  // namespace
+}  // namespace randassay::tests
