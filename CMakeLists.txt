@@ -40,6 +40,13 @@ randassay_add_layer(commands USES stats generators runs LIBRARIES Boost::boost f
                     hwy::hwy_contrib TBB::tbb)
 randassay_add_layer(testkit USES commands LIBRARIES fmt::fmt GTest::gmock TBB::tbb)
 target_link_libraries(randassay_device PRIVATE randassay_runtime)
+# GCC copies a struct of vectors 16 bytes at a time, and each whole vector that is then loaded stalls.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-mmove-max=512 RANDASSAY_HAS_MOVE_MAX)
+if(RANDASSAY_HAS_MOVE_MAX)
+  set_property(SOURCE stats/scores/formulas/in_vectors.cpp PROPERTY COMPILE_OPTIONS
+               -mmove-max=512 -mstore-max=512)
+endif()
 find_library(RANDASSAY_LIBCURAND curand PATHS ${CUDAToolkit_LIBRARY_DIR} ENV CUDA_PATH /usr/local/cuda
              PATH_SUFFIXES lib64 lib)
 set_property(SOURCE generators/libraries/library.cpp PROPERTY COMPILE_DEFINITIONS

@@ -24,6 +24,8 @@ constexpr std::size_t kHostCost = 1 << 19;
 constexpr std::size_t kDeviceValues = 1 << 24;
 constexpr std::size_t kDeviceCost = 1 << 29;
 constexpr std::size_t kCostAcrossTheBus = 1 << 24;
+// With more of the values so near their medians, a sampler that gave only medians might pass.
+constexpr double kMostSlack = 0.5;
 
 Memory memory_of(bool on_gpu) { return on_gpu ? Memory::device : Memory::host; }
 
@@ -304,6 +306,15 @@ void ScoreAccumulator::judge_after(std::uint64_t earlier, std::uint64_t n, Repor
   score_law_->carry(common, static_cast<double>(n), allowance_.strict || is_text);
   sketch_->judge(n, report);
 
+  if (const ScoreLaw::Slack slack = score_law_->slack({0.5, 0.5}, false);
+      report.enough_data && slack.fall + slack.rise > kMostSlack) {
+    report.enough_data = false;
+    report.notes.push_back(fmt::format(
+        "the values are too coarse for a pass: the rounding that is allowed for could have moved "
+        "{:.0f}% of them across the median of their law",
+        100 * (slack.fall + slack.rise)));
+    decide(report);
+  }
   for (Check& check : std::span(report.checks).subspan(own_checks)) {
     if (check.name == "extremes") {
       check.place = {};  // It is the range of the codes.

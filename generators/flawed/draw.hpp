@@ -78,6 +78,7 @@ struct Control {
 
 std::vector<Control> general_controls();
 std::vector<Control> classic_controls();
+std::vector<Control> varying_controls();
 
 double sound_shuffle(const Draw& draw);
 

@@ -1,6 +1,7 @@
 // The flawed: samplers as sources, and the sound one that they are made from.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <limits>
 #include <utility>
@@ -73,21 +74,38 @@ class ControlSource final : public Source {
         sample_(control.sample),
         key_(Draw::mix(Draw::mix(request.spec.seed) + request.spec.subsequence)),
         offset_(request.spec.offset),
-        variant_(variant) {}
+        variant_(variant) {
+    const Distribution& all = sampled_.distribution;
+    for (std::size_t i = 0; all.varies() && i < std::min(cycle_, kMostLawsKept); ++i)
+      kept_.push_back(all.at(i));
+  }
 
   View produce(std::uint64_t first, std::size_t count, void* scratch) override {
-    const Draw start{sampled_.distribution, key_, 0, *info().size, variant_};
     visit(info().type, [&]<class T>(T) {
       for (std::size_t i = 0; i < count; ++i) {
-        static_cast<T*>(scratch)[i] =
-            narrow<T>(sample_(start.at(offset_ + first + i)), sampled_.origin);
+        static_cast<T*>(scratch)[i] = narrow<T>(value_at(first + i), sampled_.origin);
       }
     });
     return {scratch, count, info().type};
   }
 
  private:
+  static constexpr std::size_t kMostLawsKept = 4096;
+
+  double value_at(std::uint64_t index) const {
+    const auto sample_under = [&](const Distribution& own) {
+      return sample_({own, key_, offset_ + index, *info().size, variant_});
+    };
+    const Distribution& all = sampled_.distribution;
+    if (!all.varies()) return sample_under(all);
+    const std::size_t place = index / count_of(all.draw_shape()) % cycle_;
+    return place < kept_.size() ? sample_under(kept_[place]) : sample_under(all.at(place));
+  }
+
   Sampled sampled_;
+  // Arguments that vary are taken in row-major order, again and again.
+  std::size_t cycle_ = count_of(sampled_.distribution.batch_shape());
+  std::vector<Distribution> kept_;
   double (*sample_)(const Draw&);
   std::uint64_t key_;
   std::uint64_t offset_;
@@ -117,9 +135,15 @@ std::unique_ptr<Source> open_control(const Control& control, const Request& requ
   if (!control.example.empty() && distribution.name() != distribution_of(control)) {
     throw Unsupported(fmt::format("{} samples only the likes of {}", spec.name, control.example));
   }
-  if (!distribution.has_law() && distribution.name() != "permutation")
+  const Distribution first = distribution.at(0);
+  const Shape& batch = distribution.batch_shape();
+  const auto is_long = [](std::size_t length) { return length > 1; };
+  // Arrays that need the values' own axes to be broadcast cannot be taken in order.
+  if ((!first.has_law() && first.name() != "permutation") ||
+      !std::all_of(std::ranges::find_if(batch, is_long), batch.end(), is_long)) {
     throw Unsupported(
         fmt::format("{} does not sample {:.200}", spec.name, distribution.to_string()));
+  }
   Type type = control.type.value_or(Type::f32);
   if (distribution.is_discrete()) {
     const bool is_signed = !distribution.has_law() || distribution.law().quantile(0) < 0;
@@ -159,7 +183,8 @@ std::vector<Generator> flawed_samplers() {
   std::vector<Generator> all = quasi_random_controls();
   all.push_back(make_generator("reference",
                                {"inverse_cdf", "a sound sampler of any distribution", "", sound}));
-  for (const auto table : {flawed::general_controls, flawed::classic_controls}) {
+  for (const auto table :
+       {flawed::general_controls, flawed::classic_controls, flawed::varying_controls}) {
     for (const Control& control : table()) all.push_back(make_generator("flawed", control));
   }
   return all;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <vector>
 
@@ -164,26 +165,39 @@ std::vector<Finding> scan(const std::vector<Totals>& totals, double slack) {
   const Run whole{&totals.front(), &totals.back()};
   std::vector<Finding> found = {{whole, 0}, {whole, 1}, {whole, 2}, {whole, kDegrees + 1}};
   std::array<double, kDegrees + 1> merits{};
-  for (const Totals* before = whole.before; before != whole.last; ++before) {
-    for (Run run{before, before + 1}; run.last <= whole.last; ++run.last) {
-      const auto consider = [&](int way, int test, double merit) {
-        if (merit <= merits[way]) return;
-        merits[way] = merit;
-        found[way] = {run, test};
-      };
-      // An eighth of the largest step makes Bernstein's bound rank them about as Chernoff's does.
-      for (int d = 0; d < kDegrees; ++d) {
-        consider(d, d,
-                 -log_bernstein(std::abs(run.sure_sum(d)), run.n() * classes().variances[d],
-                                classes().largest[d] / 8));
-      }
-      for (int edge = 1; edge < kBandClasses; ++edge) {
-        const Discrepancy tail = run.tail(edge, slack);
-        if (tail.seen != tail.trials * tail.chance.ideal && tail.may_exceed(merits[kDegrees]))
-          consider(kDegrees, kDegrees + edge, tail.divergence());
-      }
+  const auto consider = [&](int way, const Finding& finding, double merit) {
+    if (merit <= merits[way]) return;
+    merits[way] = merit;
+    found[way] = finding;
+  };
+  const auto consider_tail = [&](const Run& run, int edge) {
+    const Discrepancy tail = run.tail(edge, slack);
+    if (tail.may_exceed(std::max(merits[kDegrees], 1.0)))
+      consider(kDegrees, {run, kDegrees + edge}, tail.divergence());
+  };
+  const auto for_each_run = [&](const auto& visit) {
+    for (const Totals* before = whole.before; before != whole.last; ++before) {
+      for (Run run{before, before + 1}; run.last <= whole.last; ++run.last) visit(run);
     }
-  }
+  };
+  // An eighth of the largest step makes Bernstein's bound rank them about as Chernoff's does.
+  for_each_run([&, &all = classes()](const Run& run) {
+    for (int d = 0; d < kDegrees; ++d) {
+      const double sum = std::abs(run.sure_sum(d));
+      const double variance = run.n() * all.variances[d];
+      if (sum * sum > 2 * variance * merits[d])
+        consider(d, {run, d}, -log_bernstein(sum, variance, all.largest[d] / 8));
+    }
+    // Every tail is tried for runs whose ends are rounded to a quarter of their length or so.
+    const auto rounding =
+        std::bit_floor(static_cast<std::size_t>(run.last - run.before) / 4 + 1) - 1;
+    const std::size_t ends =
+        (run.before - whole.before) | (run.last == whole.last ? 0 : run.last - whole.before);
+    for (int edge = 1; edge < kBandClasses && (ends & rounding) == 0; ++edge)
+      consider_tail(run, edge);
+  });
+  for_each_run(
+      [&, edge = found[kDegrees].test - kDegrees](const Run& run) { consider_tail(run, edge); });
   for (Finding& one : found) {
     if (one.test < kDegrees) {
       one.log_p = log_chernoff(one.test, one.run.sure_sum(one.test), one.run.n(), slack) +

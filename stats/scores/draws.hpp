@@ -44,6 +44,11 @@ struct Operand {
     return is_reciprocal ? 1 / stored : stored;
   }
 
+  // A draw's number as it is stored, which for a reciprocal is 1 over at().
+  RANDASSAY_HOST_DEVICE double stored_at(std::size_t draw) const {
+    return origin == nullptr ? number : number_at(origin, type, offset_of(draw));
+  }
+
   const void* origin = nullptr;  // Null for an argument that is one number, or text.
   double number = 0;
   Type type = Type::f64;

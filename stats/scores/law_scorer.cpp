@@ -62,27 +62,35 @@ class LawScorer final : public ScalarScorer {
     std::vector<long double> numbers = distribution_.exact_parameters();
     std::shared_ptr<const Model> made;
     const auto* law = static_cast<const Law*>(&distribution_.model());
+    const bool discrete = distribution_.is_discrete();
     Count unspread = 0;
     for (std::size_t i = 0; i < draws.count; ++i) {
       if (read_arguments(draws, i, numbers) && !remake(numbers, made, law)) return sink.refuse(i);
-      const double loc = draws.loc.at(i);
-      const double scale = draws.scale.at(i);
-      if (!is_sound_move(loc, scale, law->discrete())) return sink.refuse(i);
       const auto score_under = [&](const auto& any_law) {
-        return scalar::score_value(any_law, draws.value(i), loc, scale, sink.spread(i), precision_);
+        return scalar::score_value(any_law, draws.value(i), draws.loc.at(i), draws.scale.at(i),
+                                   sink.spread(i), precision_);
       };
       const scalar::Outcome outcome =
           law->discrete() ? score_under(AnyLaw<true>(*law)) : score_under(AnyLaw<false>(*law));
-      scalar::record(outcome, draws, i, banding_, sink);
+      if (!discrete && draws.value(i) == 0) record_zero(outcome.chance, precision_, sink);
       unspread += outcome.unspread ? 1 : 0;
+      if (Score score; scalar::record(outcome, i, sink, score))
+        count_in_bands(draws, i, score, sink);
     }
     sink.count_unspread(unspread);
+    if (!discrete) sink.count(kValuesCounter, draws.count);
   }
 
  private:
-  static bool is_sound_move(double loc, double scale, bool discrete) {
-    if (discrete) return loc == std::floor(loc) && std::abs(loc) <= 1e15;
-    return std::isfinite(loc) && std::isfinite(scale) && scale > 0;
+  void count_in_bands(const Draws& draws, std::size_t i, const Score& score,
+                      const Sink& sink) const {
+    constexpr int kLoc = Draws::kMostArguments;
+    for (int k = 0; k < kLoc + 2; ++k) {
+      if (tables_[k] < 0) continue;
+      const Operand& operand =
+          k < kLoc ? draws.arguments[k] : (k == kLoc ? draws.loc : draws.scale);
+      sink.count_in_table(tables_[k], band_of(static_cast<float>(operand.stored_at(i))), score);
+    }
   }
 
   // False if they are those of the draw before.

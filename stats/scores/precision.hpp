@@ -1,10 +1,8 @@
-// What scoring one number needs to know besides its law, as plain structs that a kernel can take.
+// What scoring one number needs to know besides its law, as a plain struct that a kernel can take.
 #pragma once
 
 #include <randassay/law.hpp>
-
-#include "stats/scores/draws.hpp"
-#include "stats/scores/sink.hpp"
+#include <randassay/type.hpp>
 
 namespace randassay::stats {
 
@@ -23,35 +21,19 @@ struct Precision {
   double relative_rounding;
   double
       grid;  // The error in a discrete law's CDF that a uniform's grid and the tolerance explain.
+  double tolerance;
   bool excludes_lowest;
   bool excludes_highest;
+  bool is_moved = true;  // If not, loc is 0 and scale is 1.
 };
 
-// The operands whose bands are counted, in the order of the plan's tables.
-struct Banding {
-  static constexpr int kLoc = Draws::kMostArguments;
-  static constexpr int kScale = kLoc + 1;
-
-  RANDASSAY_HOST_DEVICE const Operand& operand(const Draws& draws, int table) const {
-    const int which = operands[table];
-    return which < kLoc ? draws.arguments[which] : (which == kLoc ? draws.loc : draws.scale);
-  }
-
-  // Counts a score in every table. A rate goes by its own bands, not by those of its scale.
-  RANDASSAY_HOST_DEVICE void count(const Draws& draws, std::size_t i, const Score& score,
-                                   const Sink& sink) const {
-    for (int table = 0; table < tables; ++table) {
-      const Operand& own = operand(draws, table);
-      const double given =
-          own.origin == nullptr ? own.number : number_at(own.origin, own.type, own.offset_of(i));
-      sink.count_in_table(table, band_of(static_cast<float>(given)), score);
-    }
-  }
-
-  int tables;
-  int operands[Sink::kMostTables];
-};
+struct Allowance;
+Precision precision_of(Type type, const Allowance& allowance);
 
 enum ScalarConstraint : int { kNotFinite, kOutsideSupport };
+
+// A continuous law's own counters: its zeros by their chance, and then all its values.
+inline constexpr int kZeroCounters = 64;
+inline constexpr int kValuesCounter = kZeroCounters;
 
 }  // namespace randassay::stats

@@ -1,6 +1,7 @@
 // Scores for laws of one number, each value with parameters of its own.
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "stats/scores/precision.hpp"
@@ -17,7 +18,8 @@ class ScalarScorer : public Scorer {
 
  protected:
   Precision precision_;
-  Banding banding_{};
+  // The plan's table for the bands of each argument, and then of loc and scale, or -1.
+  std::array<int, Draws::kMostArguments + 2> tables_;
   CountPlan plan_;
 };
 

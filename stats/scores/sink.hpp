@@ -76,6 +76,11 @@ struct Sink {
     if (fine_class(score.least) != fine_class(score.most)) count_crossing(score);
     if (score.least > kFarCode || score.most < -kFarCode) note(kFarOut, i);
   }
+  // Whether put() only stores the score, and count_in_table() only adds 1 to its class.
+  RANDASSAY_HOST_DEVICE static bool is_plain(const Score& score) {
+    const ScoreCode size = score.code < 0 ? -score.code : score.code;
+    return (fine_class(score.least) == fine_class(score.most)) & (size <= kFarCode);
+  }
   // Gives a sound score to a value that has none: one that is impossible, or that follows from the
   // others of its draw.
   RANDASSAY_HOST_DEVICE void pad(std::size_t i) const {
@@ -92,7 +97,7 @@ struct Sink {
   // Counts a score in one of the plan's tables: in band_of(its parameter), or else in band 0.
   // A band holds the classes of `least`, and then what must be added to get those of `most`.
   RANDASSAY_HOST_DEVICE void count_in_table(int table, int band, const Score& score) const {
-    const unsigned at = tables_at[table] + band * 2 * kBandClasses;
+    const unsigned at = tables_at[table] + band_at(band);
     const int least = band_class(score.least);
     const int most = band_class(score.most);
     add(at + least, 1);
@@ -101,10 +106,12 @@ struct Sink {
     add(at + kBandClasses + most, 1);
   }
 
+  RANDASSAY_HOST_DEVICE static unsigned band_at(int band) { return band * 2 * kBandClasses; }
+
   // Adds a term to one of the plan's likelihood scores.
   RANDASSAY_HOST_DEVICE void add_term(int likelihood, const Term& term) const {
     scalar::TermTotals totals;
-    totals.add(term.value, term.variance, term.allowed);
+    totals.add(term.value, term.variance, term.allowed, true);
     for (int sum = 0; sum < kTermSums; ++sum) add_to_sum(likelihood, sum, totals.sums[sum]);
   }
   // Adds to one of its sums an amount that is a multiple of kTermUnit.

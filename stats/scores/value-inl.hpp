@@ -18,16 +18,23 @@ struct Tails {
   Real density;
 };
 
-// Scores as signed tails, for code_of_tail().
+// Its three scores are signed tails, for code_of_tail().
 struct Outcome {
   Real least;
   Real own;
   Real most;
-  Real allowed;  // How far the value may lie from its ideal draw.
+  Real standard;  // The value, with loc and scale undone.
+  Real allowed;   // How far that may lie from its ideal draw.
+  Real chance;    // At most this much of a continuous law can come out as the value.
+  Mask refused;   // Its parameters are out of range.
   Mask not_finite;
   Mask outside;
   Mask unspread;
 };
+
+// An interval with less of the law lies within one bin of the sketch, so its spread does not
+// matter.
+inline constexpr double kNegligibleMass = 0x1p-13;
 
 RANDASSAY_HOST_DEVICE inline Real signed_tail(Real below, Real above) {
   const Real tail = max(min(below, above), kLeastTail);
@@ -36,11 +43,16 @@ RANDASSAY_HOST_DEVICE inline Real signed_tail(Real below, Real above) {
 
 // A law without a density of its own gives a mean one, within `reach` of x.
 template <class L>
+inline constexpr bool kHasDensity = !requires {
+  &L::around;
+};
+
+template <class L>
 RANDASSAY_HOST_DEVICE Tails tails_around(const L& law, Real x, Real reach) {
-  if constexpr (requires { law.around(x, reach); }) {
-    return law.around(x, reach);
-  } else {
+  if constexpr (kHasDensity<L>) {
     return law.at(x);
+  } else {
+    return law.around(x, reach);
   }
 }
 
@@ -56,12 +68,53 @@ RANDASSAY_HOST_DEVICE Tails split_anywhere(const L& law, Real x) {
           select(none_below, 1.0, select(none_above, 0.0, tails.above)), 0.0};
 }
 
-// Scores the values that `wide` marks from the law at both ends of their intervals.
+// A value as its type has it. It stands for the numbers from x - down() to x + up().
+struct Stored {
+  RANDASSAY_HOST_DEVICE Stored(Real value, Real its_loc, Real its_scale, const Precision& precision)
+      : x(value), loc(its_loc), scale(its_scale) {
+    const Real size = min(abs(x), precision.overflow);
+    spacing = max(octave_of(size) * precision.epsilon, precision.least_spacing);
+    least_spacing = precision.least_spacing;
+    printed = max(size * precision.relative_rounding, precision.absolute_rounding);
+    finite = select(x < 0, -size, size);
+    per_scale = precision.is_moved ? 1 / scale : scale;
+  }
+
+  RANDASSAY_HOST_DEVICE Real standard(Real point) const { return (point - loc) * per_scale; }
+  RANDASSAY_HOST_DEVICE Real down() const { return select(x < 0, spacing, inward()) * 0.5; }
+  RANDASSAY_HOST_DEVICE Real up() const { return select(x < 0, inward(), spacing) * 0.5; }
+  // Just below a power of two, the spacing is half as wide.
+  RANDASSAY_HOST_DEVICE Real inward() const {
+    const Real size = abs(finite);
+    return select(size == octave_of(size), max(spacing * 0.5, least_spacing), spacing);
+  }
+
+  Real x;
+  Real loc;
+  Real scale;
+  Real per_scale;
+  Real finite;  // For an infinity, where the type overflows.
+  Real spacing;
+  double least_spacing;
+  Real printed;  // How far text has rounded it.
+};
+
+// Scores the values that `wide` marks from the law at both ends of their intervals, and finds those
+// that are not finite although they should be.
 template <class L>
-RANDASSAY_HOST_DEVICE void score_intervals(const L& law, Mask wide, Real from, Real to, Real moved,
+RANDASSAY_HOST_DEVICE void score_intervals(const L& law, const Stored& value, Mask wide,
                                            Real spread, Outcome& outcome) {
+  const Mask infinite = abs(value.x) > DBL_MAX;
+  const Mask is_nan = !(abs(value.x) <= HUGE_VAL);
+  const Real least_half = L::kDiscrete ? 0.5 : 0.0;
+  const Real from = value.standard(
+      select(infinite, min(value.x, value.finite), value.finite - max(value.down(), least_half)));
+  const Real to = value.standard(
+      select(infinite, max(value.x, value.finite), value.finite + max(value.up(), least_half)));
+  const Real moved = min(outcome.allowed, DBL_MAX);
   Real found[3];
   Tails start{};
+  Tails lowest{};
   RANDASSAY_NO_UNROLL
   for (int i = 0; i < 6; ++i) {
     const int way = i / 2;
@@ -70,12 +123,24 @@ RANDASSAY_HOST_DEVICE void score_intervals(const L& law, Mask wide, Real from, R
       found[way] = signed_tail((1 - spread) * start.below + spread * end.below,
                                (1 - spread) * start.above + spread * end.above);
     }
-    if (i == 3) outcome.unspread = outcome.unspread & !(wide & (end.below - start.below > 0x1p-13));
+    if (i == 3 && !L::kDiscrete) {
+      const Mask unspread = end.below - start.below <= kNegligibleMass;
+      outcome.unspread = (wide & unspread) | (outcome.unspread & !wide);
+    }
+    if (i == 0) lowest = end;
     start = end;
   }
+  const Real chance =
+      select(lowest.below < 0.5, start.below - lowest.below, lowest.above - start.above);
+  outcome.chance = select(wide, chance, outcome.chance);
   outcome.least = select(wide, found[0], outcome.least);
   outcome.own = select(wide, found[1], outcome.own);
   outcome.most = select(wide, found[2], outcome.most);
+  // An infinity is an ordinary value where the law reaches beyond the type.
+  const Mask unreached = abs(select(value.x < 0, outcome.most, outcome.least)) <= kLeastTail;
+  outcome.not_finite = is_nan | (infinite & unreached);
+  outcome.outside = outcome.outside & !(infinite | is_nan);
+  outcome.allowed = select(infinite, DBL_MAX, outcome.allowed);
 }
 
 // Whether x lies beyond the upper end of a support. An end is rounded, and start + width may round
@@ -90,78 +155,88 @@ RANDASSAY_HOST_DEVICE inline Mask is_beyond(Real x, Real start, Real end, Real p
   return x > end + printed + select(exact, 0.0, rounding);
 }
 
+template <class L>
+RANDASSAY_HOST_DEVICE void score_count(const L& law, const Stored& value, Real spread,
+                                       const Precision& precision, Outcome& outcome) {
+  const Tails tails = law.at(outcome.standard);
+  outcome.least = outcome.own = outcome.most =
+      signed_tail(tails.below + spread * tails.density, tails.above + (1 - spread) * tails.density);
+  // Whole numbers are exact until the type must round them, and then ties go either way.
+  const Real x = value.x;
+  const Mask wide = !((abs(x) < precision.exact_below) & (value.printed <= 0.5));
+  outcome.allowed = select(wide, value.printed + max(abs(value.finite) * DBL_EPSILON, 1.0), 0.0);
+  const Real rounding = select(wide, outcome.allowed + value.spacing, 0.0);
+  const Real lowest = value.loc + law.lowest();
+  const Real highest = value.loc + law.highest();
+  const Mask in_a_gap = (tails.density <= 0) & (min(tails.below, tails.above) > kLeastTail) & !wide;
+  outcome.outside = (x != floor(x)) | (x < lowest - rounding) | (x > highest + rounding) | in_a_gap;
+  if (precision.excludes_lowest) outcome.outside = outcome.outside | (x == lowest);
+  if (precision.excludes_highest) outcome.outside = outcome.outside | (x == highest);
+  if (!any(wide)) return;
+  score_intervals(law, value, wide, spread, outcome);
+  outcome.allowed += select(wide, 0.5 * value.spacing, 0.0);
+}
+
+template <class L>
+RANDASSAY_HOST_DEVICE void score_real(const L& law, const Stored& value, Real spread,
+                                      const Precision& precision, Outcome& outcome) {
+  const Real y = outcome.standard;
+  const Real spacing = value.spacing * value.per_scale;
+  Real allowed = precision.spacings * value.spacing + value.printed;
+  if (!precision.strict) {
+    allowed += value.scale * law.error(y, precision.roundoff) + precision.roundoff.underflow;
+    if (precision.is_moved)
+      allowed += precision.roundoff.output * (abs(value.loc) + 3 * abs(value.finite - value.loc));
+  }
+  outcome.allowed = allowed * value.per_scale;
+
+  // Over a small part of the nearer tail, and of the way to the support's end, the CDF is a line.
+  // That saves five more evaluations. The allowance may take a larger part, and is then widened.
+  const Real reach = outcome.allowed + spacing;
+  const Tails tails = tails_around(law, y, reach);
+  const Real in_parts =
+      kHasDensity<L> && !precision.strict ? max(16 * reach, 128 * spacing) : 1024 * reach;
+  const Mask narrow = (in_parts * tails.density < min(tails.below, tails.above)) &
+                      (y - in_parts > law.lowest()) & (y + in_parts < law.highest()) &
+                      (abs(value.x) <= DBL_MAX);
+  const Real step =
+      tails.density * value.per_scale * (spread * (value.up() + value.down()) - value.down());
+  const Real moved = tails.density * outcome.allowed * 1.125;
+  const Real below = tails.below + step;
+  const Real above = tails.above - step;
+  outcome.least = signed_tail(below - moved, above + moved);
+  outcome.own = signed_tail(below, above);
+  outcome.most = signed_tail(below + moved, above - moved);
+  outcome.chance = 2.25 * tails.density * reach;
+  outcome.unspread = tails.density * spacing <= kNegligibleMass;
+  if (any(!narrow)) {
+    const Real lowest = value.loc + value.scale * law.lowest();
+    const Real highest = value.loc + value.scale * law.highest();
+    outcome.outside =
+        is_beyond(value.x, lowest, highest, value.printed, precision.excludes_highest, precision) |
+        is_beyond(-value.x, -highest, -lowest, value.printed, precision.excludes_lowest, precision);
+    score_intervals(law, value, !narrow, spread, outcome);
+  }
+  outcome.allowed += 0.5 * spacing;
+}
+
 // The score of x under the law of loc + scale * X.
 template <class L>
 RANDASSAY_HOST_DEVICE Outcome score_value(const L& law, Real x, Real loc, Real scale, Real spread,
                                           const Precision& precision) {
-  // The interval, from x - down to x + up. An infinity's starts where the type overflows.
-  const Mask infinite = abs(x) > DBL_MAX;
-  const Real size = min(abs(x), precision.overflow);
-  const Real octave = octave_of(size);
-  const Real outward = max(octave * precision.epsilon, precision.least_spacing);
-  const Real inward = select(size == octave, max(outward / 2, precision.least_spacing), outward);
-  const Real down = select(x < 0, outward, inward) / 2;
-  const Real up = select(x < 0, inward, outward) / 2;
-  const Real printed = max(size * precision.relative_rounding, precision.absolute_rounding);
-  const Real finite = select(x < 0, -size, size);
-  const Real per_scale = 1 / scale;
-  const Real y = (finite - loc) * per_scale;
-  const Real lowest = loc + scale * law.lowest();
-  const Real highest = loc + scale * law.highest();
-
-  Outcome outcome{};
-  Mask wide;
+  const Stored value(x, loc, scale, precision);
+  Outcome outcome;
+  outcome.standard = value.standard(value.finite);
+  outcome.chance = 1;
+  outcome.refused = outcome.not_finite = outcome.outside = outcome.unspread = Mask{};
+  if (precision.is_moved) {
+    outcome.refused = !(L::kDiscrete ? (loc == floor(loc)) & (abs(loc) <= 1e15)
+                                     : (abs(loc) <= DBL_MAX) & (scale > 0) & (scale <= DBL_MAX));
+  }
   if constexpr (L::kDiscrete) {
-    const Tails tails = law.at(y);
-    outcome.own = signed_tail(tails.below + spread * tails.density,
-                              tails.above + (1 - spread) * tails.density);
-    outcome.least = outcome.most = outcome.own;
-    // Whole numbers are exact until the type must round them, and then ties go either way.
-    wide = (size >= precision.exact_below) | (printed > 0.5);
-    outcome.allowed = select(wide, printed + max(size * DBL_EPSILON, 1.0), 0.0);
-    const Real rounding = select(wide, outcome.allowed + outward, 0.0);
-    const Mask in_a_gap = (tails.density <= 0) & (tails.below > 0) & (tails.above > 0) & !wide;
-    outcome.outside =
-        (x != floor(x)) | (x < lowest - rounding) | (x > highest + rounding) | in_a_gap;
-    if (precision.excludes_lowest) outcome.outside = outcome.outside | (x == lowest);
-    if (precision.excludes_highest) outcome.outside = outcome.outside | (x == highest);
-    outcome.unspread = wide & !wide;
+    score_count(law, value, spread, precision, outcome);
   } else {
-    outcome.allowed = precision.spacings * outward + printed;
-    if (!precision.strict) {
-      const Real move = precision.roundoff.output * (abs(loc) + 3 * abs(finite - loc));
-      outcome.allowed += scale * law.error(y, precision.roundoff) + precision.roundoff.underflow +
-                         select((loc == 0) & (scale == 1), 0.0, move);
-    }
-    // Over a small part of the nearer tail the CDF is a line, which saves five more evaluations.
-    const Real reach = (outcome.allowed + outward) * per_scale;
-    const Tails tails = tails_around(law, y, reach);
-    wide = infinite | !((reach * tails.density < 0x1p-10 * min(tails.below, tails.above)) &
-                        (y - reach > law.lowest()) & (y + reach < law.highest()));
-    const Real slope = tails.density * per_scale;
-    const Real step = slope * (spread * up - (1 - spread) * down);
-    const Real moved = slope * outcome.allowed;
-    const Real below = tails.below + step;
-    const Real above = tails.above - step;
-    outcome.least = signed_tail(below - moved, above + moved);
-    outcome.own = signed_tail(below, above);
-    outcome.most = signed_tail(below + moved, above - moved);
-    outcome.outside =
-        is_beyond(x, lowest, highest, printed, precision.excludes_highest, precision) |
-        is_beyond(-x, -highest, -lowest, printed, precision.excludes_lowest, precision);
-    outcome.unspread = wide | (slope * outward <= 0x1p-13);
+    score_real(law, value, spread, precision, outcome);
   }
-  wide = wide & (x == x) & (infinite | !outcome.outside);  // NOLINT(misc-redundant-expression): NaN
-  if (any(wide)) {
-    const Real least_half = L::kDiscrete ? 0.5 : 0.0;
-    const Real from = select(infinite, min(x, finite), finite - max(down, least_half));
-    const Real to = select(infinite, max(x, finite), finite + max(up, least_half));
-    score_intervals(law, wide, (from - loc) * per_scale, (to - loc) * per_scale,
-                    min(outcome.allowed * per_scale, DBL_MAX), spread, outcome);
-  }
-  // An infinity is an ordinary value where the law reaches beyond the type.
-  const Mask unreached = abs(select(x < 0, outcome.most, outcome.least)) <= kLeastTail;
-  outcome.not_finite = (x != x) | (infinite & unreached);  // NOLINT(misc-redundant-expression): NaN
-  outcome.outside = outcome.outside & !infinite & !outcome.not_finite;
   return outcome;
 }

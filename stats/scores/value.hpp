@@ -4,13 +4,7 @@
 #include <cfloat>
 
 #include "stats/scores/precision.hpp"
-
-// A loop whose body is large, and is there to be compiled once.
-#if defined(__CUDACC__) || defined(__HIP__)
-#define RANDASSAY_NO_UNROLL _Pragma("unroll 1")
-#else
-#define RANDASSAY_NO_UNROLL _Pragma("GCC unroll 1")
-#endif
+#include "stats/scores/sink.hpp"
 
 namespace randassay::stats {
 
@@ -22,23 +16,39 @@ RANDASSAY_HOST_DEVICE inline Score score_of_tails(float least, float own, float 
   return {low < code ? low : code, code, high > code ? high : code};
 }
 
+// Tells the sink why the block's ith value has no score. Else it lies outside its support.
+RANDASSAY_HOST_DEVICE inline void record_fault(bool refused, bool not_finite, std::size_t i,
+                                               const Sink& sink) {
+  if (refused) return sink.refuse(i);
+  sink.violate(not_finite ? kNotFinite : kOutsideSupport, i);
+  sink.pad(i);
+}
+
+// Counts an exact zero under a continuous law, by how many times its chance can be doubled
+// within 1. A uniform's grid may add to that chance.
+RANDASSAY_HOST_DEVICE inline void record_zero(double chance, const Precision& precision,
+                                              const Sink& sink) {
+  const double most =
+      chance + (precision.strict ? 0 : 4 * precision.roundoff.work) + 2 * precision.tolerance;
+  const int doublings =
+      most < 1 ? 1022 - static_cast<int>(bit_cast<std::uint64_t>(most) >> 52 & 0x7FF) : 0;
+  sink.count(doublings < kZeroCounters ? doublings : kZeroCounters - 1);
+}
+
 namespace scalar {
 
 #include "stats/scores/value-inl.hpp"
 
-// Gives the sink the score of the block's ith value. False if it is impossible, and so has none.
-RANDASSAY_HOST_DEVICE inline bool record(const Outcome& outcome, const Draws& draws, std::size_t i,
-                                         const Banding& banding, const Sink& sink) {
-  if (outcome.not_finite || outcome.outside) {
-    sink.violate(outcome.not_finite ? kNotFinite : kOutsideSupport, i);
-    sink.pad(i);
+// Gives the sink the score of the block's ith value. False if it has none.
+RANDASSAY_HOST_DEVICE inline bool record(const Outcome& outcome, std::size_t i, const Sink& sink,
+                                         Score& score) {
+  if (outcome.refused || outcome.not_finite || outcome.outside) {
+    record_fault(outcome.refused, outcome.not_finite, i, sink);
     return false;
   }
-  const Score score =
-      score_of_tails(static_cast<float>(outcome.least), static_cast<float>(outcome.own),
-                     static_cast<float>(outcome.most));
+  score = score_of_tails(static_cast<float>(outcome.least), static_cast<float>(outcome.own),
+                         static_cast<float>(outcome.most));
   sink.put(i, score);
-  banding.count(draws, i, score, sink);
   return true;
 }
 

@@ -1,0 +1,39 @@
+// Scores a number by a formula. See real.hpp for how this is included.
+
+// A likelihood score of the form slope * (x - mean), with its variance.
+struct LinearTerm {
+  Real slope;
+  Real mean;
+  Real variance;
+};
+
+// The order matters.
+// clang-format off
+#include "stats/scores/formulas/special-inl.hpp"
+#include "stats/scores/formulas/continuous-inl.hpp"
+#include "stats/scores/formulas/discrete-inl.hpp"
+// clang-format on
+
+template <class Formula>
+inline constexpr bool kHasTerm = requires {
+  Formula::kTermOf;
+};
+
+// Adds the value's likelihood score to `terms`, if it is `counted` and possible.
+template <class Formula>
+RANDASSAY_HOST_DEVICE Outcome score_by_formula(const Real* given, Real x, Real loc, Real scale,
+                                               Real spread, const Precision& precision,
+                                               Mask counted, TermTotals& terms) {
+  const Formula law(given);
+  Outcome outcome = score_value(law, x, loc, scale, spread, precision);
+  outcome.refused = outcome.refused | !law.valid();
+  if constexpr (kHasTerm<Formula>) {
+    const LinearTerm term = law.term();
+    // A grid can move the CDF within six standard deviations of the mean, and a little further.
+    const Real allowed =
+        abs(term.slope) * outcome.allowed + precision.grid * (12 * sqrt(term.variance) + 20);
+    counted = counted & !(outcome.not_finite | outcome.outside | outcome.refused);
+    terms.add(term.slope * (outcome.standard - term.mean), term.variance, allowed, counted);
+  }
+  return outcome;
+}
