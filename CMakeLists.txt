@@ -20,6 +20,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(GTest REQUIRED CONFIG)
 find_package(hwy REQUIRED)
+find_package(muparser REQUIRED CONFIG)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 
@@ -33,7 +34,7 @@ randassay_add_layer(device)
 randassay_add_layer(report LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
 randassay_add_layer(sources USES support device LIBRARIES fmt::fmt hwy::hwy)
 randassay_add_layer(stats USES support device report sources LIBRARIES Boost::boost Eigen3::Eigen
-                    fmt::fmt hwy::hwy hwy::hwy_contrib TBB::tbb)
+                    fmt::fmt hwy::hwy hwy::hwy_contrib TBB::tbb ${CMAKE_DL_LIBS})
 randassay_add_layer(generators USES sources stats LIBRARIES fmt::fmt hwy::hwy ${CMAKE_DL_LIBS})
 randassay_add_layer(runs USES sources report LIBRARIES Boost::boost fmt::fmt)
 randassay_add_layer(commands USES stats generators runs LIBRARIES Boost::boost fmt::fmt hwy::hwy
@@ -51,6 +52,11 @@ find_library(RANDASSAY_LIBCURAND curand PATHS ${CUDAToolkit_LIBRARY_DIR} ENV CUD
              PATH_SUFFIXES lib64 lib)
 set_property(SOURCE generators/libraries/library.cpp PROPERTY COMPILE_DEFINITIONS
              RANDASSAY_LIBROCRAND="${RANDASSAY_LIBROCRAND}" RANDASSAY_LIBCURAND="${RANDASSAY_LIBCURAND}")
+# muparser is loaded when a formula needs it, and not linked. formula.cpp says why.
+get_target_property(muparser_includes muparser::muparser INTERFACE_INCLUDE_DIRECTORIES)
+target_include_directories(randassay_stats SYSTEM PRIVATE ${muparser_includes})
+set_property(SOURCE stats/laws/density/formula.cpp PROPERTY COMPILE_DEFINITIONS
+             RANDASSAY_LIBMUPARSER="$<TARGET_FILE:muparser::muparser>")
 
 add_library(randassay_library INTERFACE)
 add_library(randassay::randassay ALIAS randassay_library)

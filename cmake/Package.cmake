@@ -30,6 +30,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# The command loads this one itself, so the line above does not find it.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libmuparser2v5)
 # What find_package(randassay) needs, and the command does not.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libfmt-dev, libgmock-dev, libhwy-dev, libtbb-dev")
 include(CPack)

@@ -8,6 +8,7 @@
 #include <randassay/buffer.hpp>
 #include <randassay/compare.hpp>
 #include <randassay/contracts.hpp>
+#include <randassay/density.hpp>
 #include <randassay/edf.hpp>
 #include <randassay/exhaust.hpp>
 #include <randassay/hypothesis.hpp>

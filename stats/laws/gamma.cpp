@@ -13,14 +13,12 @@ class GammaLaw : public TailLaw, public HasRecipes {
   double mean() const final { return shape_ * scale_; }
   double variance() const final { return shape_ * scale_ * scale_; }
 
-  // Up to shape 1 a sampler takes a power of a uniform or an exponential. That may underflow, and
-  // is 0 where their grid is.
+  // Below shape 1 a sampler takes a power of a uniform or an exponential.
   double arithmetic_error(double x, Roundoff roundoff) const final {
     x = std::max(x, 0.0);
     const double exponent = shape_ < 1 ? std::log(x / scale_) : 0;
-    const double grid = shape_ <= 1 ? std::pow(16 * roundoff.work, 1 / shape_) : 0;
     return x * (3 * roundoff.output + power_error(exponent, roundoff)) +
-           scale_ * (grid + roundoff.underflow);
+           scale_ * gamma_floor(shape_, roundoff);
   }
 
   std::vector<Recipe> recipes() const final {

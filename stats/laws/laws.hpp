@@ -44,6 +44,12 @@ inline double power_error(double exponent, Roundoff roundoff) {
   return roundoff.work * (16 + 4 * std::min(std::abs(exponent), 1e3));
 }
 
+// Below this, a gamma of scale 1 may come out as 0. Up to shape 1 a sampler takes a power of a
+// uniform or an exponential, which may underflow, and is 0 where their grid is.
+inline double gamma_floor(double shape, Roundoff roundoff) {
+  return (shape <= 1 ? std::pow(16 * roundoff.work, 1 / shape) : 0) + roundoff.underflow;
+}
+
 // A law that is a standard one, shifted and scaled.
 class LocationScaleLaw : public Law, public HasRecipes {
  public:

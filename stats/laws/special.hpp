@@ -21,6 +21,12 @@ inline constexpr double kLargeShape = 2000;
 double large_gamma_tail(Tail tail, double a, double excess);
 double large_beta_tail(Tail tail, double a, double b, double excess);
 
+// The parts of such expansions. A shape contributes this to the exponent, where the count is
+// `excess` above it. `root` is the signed square root of twice the exponent, and the correction is
+// added to the lower tail, in units of the normal density there.
+double shape_exponent(double shape, double excess);
+double corrected_normal_tail(Tail tail, double root, double correction);
+
 double log_gamma(double x);
 
 }  // namespace randassay::stats
