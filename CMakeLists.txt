@@ -60,7 +60,8 @@ set_property(SOURCE stats/laws/density/formula.cpp PROPERTY COMPILE_DEFINITIONS
 
 add_library(randassay_library INTERFACE)
 add_library(randassay::randassay ALIAS randassay_library)
-target_link_libraries(randassay_library INTERFACE randassay_commands
+# Whoever links it sees the public headers alone. That includes the command line.
+target_link_libraries(randassay_library INTERFACE randassay_headers $<LINK_ONLY:randassay_commands>
                       randassay_backend randassay_runtime)
 
 add_library(randassay_gtest INTERFACE)
@@ -69,7 +70,7 @@ target_link_libraries(randassay_gtest INTERFACE randassay_testkit randassay_libr
 
 add_executable(randassay)
 randassay_add_folder(randassay cli)
-target_link_libraries(randassay PRIVATE randassay_commands CLI11::CLI11 fmt::fmt)
+target_link_libraries(randassay PRIVATE randassay::randassay CLI11::CLI11 fmt::fmt)
 set_property(SOURCE cli/main.cpp PROPERTY COMPILE_DEFINITIONS
              RANDASSAY_VERSION="${PROJECT_VERSION}")
 

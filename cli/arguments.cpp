@@ -21,20 +21,30 @@ std::optional<Number> parse(std::string_view text, Base... base) {
   return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
 }
 
-std::optional<std::uint64_t> times_power(std::uint64_t x, std::uint64_t base, std::uint64_t power) {
-  for (std::uint64_t i = 0; i < std::min<std::uint64_t>(power, 65); ++i) {
-    if (__builtin_mul_overflow(x, base, &x)) return std::nullopt;
+// x * base^power + more
+std::optional<std::uint64_t> times_power(std::uint64_t x, std::uint64_t base, std::uint64_t power,
+                                         std::int64_t more = 0) {
+  __int128 product = x;
+  for (std::uint64_t i = 0; i < std::min<std::uint64_t>(power, 128); ++i) {
+    if (__builtin_mul_overflow(product, base, &product)) return std::nullopt;
   }
-  return x;
+  return __builtin_add_overflow(product, more, &x) ? std::nullopt : std::optional(x);
+}
+
+// 2^36, 2^64-1 or 2^32+5
+std::optional<std::uint64_t> parse_power(std::string_view text, std::size_t caret) {
+  const std::size_t sign = std::min(text.find_first_of("+-", caret), text.size());
+  const auto base = parse<std::uint64_t>(text.substr(0, caret));
+  const auto power = parse<std::uint64_t>(text.substr(caret + 1, sign - caret - 1));
+  const auto more = sign == text.size() ? 0 : parse<std::int64_t>(text.substr(sign + 1));
+  if (!base || !power || !more || *more < 0) return std::nullopt;
+  return times_power(1, *base, *power, text.substr(sign).starts_with('-') ? -*more : *more);
 }
 
 std::optional<std::uint64_t> parse_whole(std::string_view text) {
   if (text.starts_with("0x")) return parse<std::uint64_t>(text.substr(2), 16);
-  if (const std::size_t caret = text.find('^'); caret != std::string_view::npos) {
-    const auto base = parse<std::uint64_t>(text.substr(0, caret));
-    const auto power = parse<std::uint64_t>(text.substr(caret + 1));
-    return base && power ? times_power(1, *base, *power) : std::nullopt;
-  }
+  if (const std::size_t caret = text.find('^'); caret != std::string_view::npos)
+    return parse_power(text, caret);
   if (text.find_first_of("eE") == std::string_view::npos) return parse<std::uint64_t>(text);
   const auto real = parse<long double>(text);  // It holds every 64-bit integer.
   if (!real || !(*real >= 0 && *real < 0x1p64L) || *real != std::floor(*real)) return std::nullopt;
@@ -66,13 +76,21 @@ std::optional<std::string> Arguments::text(const Option& option) const {
   return found == given.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::vector<std::string> Arguments::positionals() const {
+  std::vector<std::string> values;
+  for (const auto& [name, value] : given) {
+    if (!name.starts_with('-')) values.push_back(value);
+  }
+  return values;
+}
+
 std::optional<double> Arguments::real(const Option& option) const {
   return convert(*this, option, parse<double>, "a number");
 }
 
 std::optional<std::uint64_t> Arguments::whole(const Option& option) const {
   return convert(*this, option, parse_whole,
-                 "a whole number below 2^64, such as 1000, 1e9 or 2^36");
+                 "a whole number below 2^64, such as 1000, 1e9, 2^36 or 2^64-1");
 }
 
 std::optional<std::uint64_t> Arguments::bytes(const Option& option) const {

@@ -27,9 +27,11 @@ struct Arguments {
 
   bool has(const Option& option) const { return given.contains(option.name); }
   std::optional<std::string> text(const Option& option) const;
-  // These throw Error, naming the option, for a value that is not of the kind.
+  // The values that belong to no option, such as the names of sources.
+  std::vector<std::string> positionals() const;
+  // These throw ArgumentError, naming the option, for a value that is not of the kind.
   std::optional<double> real(const Option& option) const;
-  std::optional<std::uint64_t> whole(const Option& option) const;  // 1000, 0x3e8, 1e9, 2^36
+  std::optional<std::uint64_t> whole(const Option& option) const;  // 1000, 0x3e8, 1e9, 2^64-1
   std::optional<std::uint64_t> bytes(const Option& option) const;  // As whole(), or 512M, 1G, 1T
   // The value's place among `choices`.
   std::optional<std::size_t> choice(const Option& option,

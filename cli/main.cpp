@@ -5,10 +5,12 @@
 #include <exception>
 #include <new>
 
+#include <randassay/catalog.hpp>
 #include <randassay/detail/nearest.hpp>
 #include <randassay/error.hpp>
 
 #include "cli/command.hpp"
+#include "cli/crashes.hpp"
 #include "cli/output.hpp"
 #include "cli/ranks.hpp"
 #include "cli/shared_options.hpp"
@@ -109,6 +111,12 @@ int run(int argc, char** argv) {
     refuse_unknown_names(app, arguments.words);
     throw;
   }
+  std::string generators;
+  for (const std::string& name : arguments.positionals()) {
+    if (is_generator(SourceSpec(name))) generators += (generators.empty() ? "" : " and ") + name;
+  }
+  std::optional<CrashReporter> crash_reporter;
+  if (!generators.empty()) crash_reporter.emplace(generators);
   for (const Command& command : commands()) {
     if (app.got_subcommand(std::string(command.name))) return command.run(arguments);
   }

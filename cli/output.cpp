@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cerrno>
 #include <chrono>
 #include <csignal>
@@ -20,7 +21,6 @@
 #include <randassay/detail/wording.hpp>
 #include <randassay/error.hpp>
 
-#include "cli/expect.hpp"
 #include "cli/output_file.hpp"
 #include "cli/ranks.hpp"
 #include "cli/shared_options.hpp"
@@ -31,13 +31,25 @@ namespace {
 struct Format {
   Option option;
   std::string (*render)(const Report&);
+  // The first bytes of a report in this format, and the usual extension or the start of that.
+  std::string_view start;
+  std::string_view extension;
+
+  // Any text with the extension is taken for an old report, except a JSON array, which is data.
+  bool may_replace(const std::filesystem::path& path, std::string_view head) const {
+    return head.starts_with(start) ||
+           (path.extension().string().starts_with(extension) && !head.starts_with('['));
+  }
 };
 
 constexpr std::array kFormats = {
     Format{{"--json", "PATH", "Write the report as JSON too; - prints it in the text's place"},
-           to_json},
-    Format{{"--junit", "PATH", "The same as JUnit XML, for CI"}, to_junit},
-    Format{{"--html", "PATH", "The same as one page, with plots"}, to_html},
+           to_json,
+           "{\n  \"format\"",
+           ".json"},
+    Format{{"--junit", "PATH", "The same as JUnit XML, for CI"}, to_junit, "<?xml", ".xml"},
+    Format{
+        {"--html", "PATH", "The same as one page, with plots"}, to_html, "<!DOCTYPE html", ".htm"},
 };
 
 bool names_output(std::string_view word) {
@@ -61,10 +73,27 @@ void on_interrupt(int signal) {
   }
 }
 
+bool is_plain(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+         std::string_view("_-+=.,:/^").find(c) != std::string_view::npos;
+}
+
+// For a word that a report cannot show as it is. printf works in every shell, but a command's
+// output loses its last line feeds, so those take the quotes of bash and POSIX 2024.
+std::string shell_escaped(std::string_view word) {
+  std::string line_feeds;
+  for (; word.ends_with('\n'); word.remove_suffix(1)) line_feeds += "$'\\n'";
+  std::string format;
+  for (const char c : word) {
+    format += is_plain(c) && c != '-' ? std::string(1, c)
+                                      : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+  }
+  return fmt::format("\"$(printf '{}')\"{}", format, line_feeds);
+}
+
 std::string shell_quoted(const std::string& word) {
-  constexpr std::string_view kPlain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/^";
-  if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) return word;
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  if (printable(word) != word) return shell_escaped(word);
   std::string quoted = "'";
   for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
   return quoted + "'";
@@ -132,6 +161,12 @@ int deliver(const Arguments& arguments, const std::function<Report()>& make_repo
     if (!taken.insert(*path == "-" ? "-" : files[i].emplace(*path, arguments).path()).second) {
       throw ArgumentError(fmt::format("two reports cannot both go to {}", *path));
     }
+    if (const auto& file = files[i]) {
+      file->refuse_unless_it_holds("a report", [&](std::string_view head) {
+        return std::ranges::any_of(kFormats,
+                                   [&](const Format& any) { return any.may_replace(*path, head); });
+      });
+    }
   }
 
   catch_interrupts();
@@ -178,8 +213,7 @@ void clear_progress() {
 void print(std::string_view bytes) {
   if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() ||
       std::fflush(stdout) != 0) {
-    throw ArgumentError("cannot write to standard output: " +
-                        std::generic_category().message(errno));
+    throw InputError("cannot write to standard output: " + std::generic_category().message(errno));
   }
 }
 

@@ -1,11 +1,13 @@
 #include "cli/output_file.hpp"
 
+#include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <system_error>
 
+#include <randassay/catalog.hpp>
 #include <randassay/error.hpp>
 
-#include "cli/expect.hpp"
 #include "cli/shared_options.hpp"
 
 namespace randassay::cli {
@@ -22,16 +24,15 @@ bool is_input(const std::string& path, const Arguments& arguments) {
     return true;
   }
   if (!fs::is_regular_file(path, ignored)) return false;
-  for (const auto& [name, value] : arguments.given) {
-    if (name.starts_with('-') && (name != kExpect.name || path == arguments.text(kWriteExpect)))
-      continue;
-    const bool piped = value == "-" || value.starts_with("stdin");
-    if (fs::equivalent(path, value.starts_with("plugin:") ? value.substr(7) : value, ignored) ||
-        (piped && fs::equivalent(path, "/dev/stdin", ignored))) {
-      return true;
-    }
-  }
-  return false;
+  std::vector<std::string> inputs;
+  for (const std::string& name : arguments.positionals())
+    inputs.push_back(input_path(SourceSpec(name)));
+  // --write-expect may bring the file of --expect up to date.
+  if (const auto accepted = arguments.text(kExpect);
+      accepted && path != arguments.text(kWriteExpect))
+    inputs.push_back(*accepted);
+  return std::ranges::any_of(
+      inputs, [&](const std::string& input) { return fs::equivalent(path, input, ignored); });
 }
 
 }  // namespace
@@ -39,6 +40,17 @@ bool is_input(const std::string& path, const Arguments& arguments) {
 OutputFile::OutputFile(const std::string& path, const Arguments& arguments) : AtomicFile(path) {
   if (is_input(path, arguments))
     throw ArgumentError(path + " is an input, and will not be overwritten");
+}
+
+void OutputFile::refuse_unless_it_holds(std::string_view what,
+                                        const std::function<bool(std::string_view)>& is_one) const {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path(), ignored)) return;
+  std::string head(256, '\0');
+  head.resize(std::ifstream(path(), std::ios::binary).read(head.data(), head.size()).gcount());
+  if (head.empty() || is_one(head)) return;
+  throw ArgumentError(path() + " holds something else than " + std::string(what) +
+                      ", and will not be overwritten; remove it first if that is meant");
 }
 
 }  // namespace randassay::cli

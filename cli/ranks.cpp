@@ -31,7 +31,7 @@ std::unique_ptr<Team> start_mpi() {
   void* module = ::dlopen("librandassay_mpi.so", RTLD_NOW | RTLD_GLOBAL);
   void* start = module != nullptr ? ::dlsym(module, "randassay_start_mpi") : nullptr;
   if (start == nullptr) {
-    throw ArgumentError(
+    throw DeviceError(
         std::string("without MPI every rank would do all the work, so start it alone: ") +
         ::dlerror());
   }

@@ -1,8 +1,10 @@
 #include "cli/shared_options.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <sstream>
 
+#include <randassay/catalog.hpp>
 #include <randassay/device.hpp>
 
 #include "cli/output.hpp"
@@ -26,6 +28,12 @@ std::vector<std::int64_t> read_shape(const Arguments& arguments) {
   }
   if (shape.empty()) throw ArgumentError("--shape is empty");
   return shape;
+}
+
+bool is_stored(const std::string& name) {
+  const SourceSpec spec(name);
+  std::error_code ignored;
+  return !is_generator(spec) && std::filesystem::exists(input_path(spec), ignored);
 }
 
 }  // namespace
@@ -68,6 +76,9 @@ SourceSpec read_source(const Arguments& arguments, const Option& name) {
   if (const auto i = arguments.choice(kDecimal, {"point", "comma"})) spec.decimal = ".,"[*i];
   spec.skip = arguments.whole(kSkip);
   spec.shape = read_shape(arguments);
+  // The library cannot tell the default seed from one that was given.
+  if (arguments.has(kSeed) && std::ranges::all_of(arguments.positionals(), is_stored))
+    throw ArgumentError("--seed is for generators, and '" + spec.name + "' is none");
   spec.seed = arguments.whole(kSeed).value_or(spec.seed);
   spec.offset = arguments.whole(kOffset).value_or(spec.offset);
   spec.variant = arguments.text(kVariant).value_or("");

@@ -40,6 +40,10 @@ inline constexpr Option kDevice{"--device", "WHERE", "auto, cpu or gpu [auto]"};
 inline constexpr Option kThreads{"--threads", "COUNT", "Threads to use [all cores]"};
 inline constexpr Option kCheckpoint{"--checkpoint", "FILE",
                                     "Save the counts there as the run goes, and resume from them"};
+inline constexpr Option kExpect{"--expect", "FILE",
+                                "Accepted failures: only new or worse ones fail"};
+inline constexpr Option kWriteExpect{"--write-expect", "FILE",
+                                     "Write a file that accepts this run's failures"};
 // Makes `survey` one of its own worker processes.
 inline constexpr Option kWorker{"--worker", "", ""};
 

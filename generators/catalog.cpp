@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <string_view>
+#include <tuple>
 
 #include <randassay/detail/nearest.hpp>
 
@@ -15,8 +17,17 @@
 namespace randassay::generators {
 namespace {
 
+constexpr std::string_view kPlugin = "plugin:";
+
 std::vector<Generator> join_tables() {
   std::vector<Generator> all;
+  const auto add = [&](auto table, bool are_controls = false) {
+    for (Generator& generator : table()) {
+      complete_routines(generator);
+      generator.is_control = are_controls;
+      all.push_back(std::move(generator));
+    }
+  };
   for (const auto table : {
            rocrand_generators,
            librocrand_generators,
@@ -25,22 +36,41 @@ std::vector<Generator> join_tables() {
            std_generators,
            thrust_generators,
            random123_generators,
-           word_generators,
-           flawed_samplers,
-           flawed_calls,
        }) {
-    for (Generator& generator : table()) {
-      complete_routines(generator);
-      all.push_back(std::move(generator));
-    }
+    add(table);
   }
+  for (const auto table : {word_generators, flawed_samplers, flawed_calls}) add(table, true);
   return all;
+}
+
+std::optional<std::string> plugin_path(const std::string& name) {
+  return name.starts_with(kPlugin) ? std::optional(name.substr(kPlugin.size())) : std::nullopt;
+}
+
+// Throws for an option that only the other kind of source can follow.
+void refuse_foreign_options(const SourceSpec& spec) {
+  const bool generated = is_generator(spec);
+  for (const auto& [option, is_for_generators, is_given] : {
+           std::tuple{"--seed", true, spec.seed != kDefaultSeed},
+           {"a subsequence", true, spec.subsequence != 0},
+           {"--offset", true, spec.offset != 0},
+           {"--variant", true, !spec.variant.empty()},
+           {"--ordering", true, !spec.ordering.empty()},
+           {"--dimensions", true, spec.dimensions != 1},
+           {"--column", false, !spec.column.empty()},
+           {"--decimal", false, spec.decimal.has_value()},
+           {"--skip", false, spec.skip.has_value()},
+       }) {
+    if (!is_given || is_for_generators == generated) continue;
+    throw ArgumentError(fmt::format("{} is for {}, and '{}' is none", option,
+                                    generated ? "files" : "generators", spec.name));
+  }
 }
 
 std::unique_ptr<Source> open_generator(const Generator& generator, const Request& request) {
   const SourceSpec& spec = request.spec;
   if (const std::string why = generator.why_unavailable(request.device); !why.empty()) {
-    throw ArgumentError(fmt::format("{} cannot run here: {}", spec.name, why));
+    throw DeviceError(fmt::format("{} cannot run here: {}", spec.name, why));
   }
   if (!spec.ordering.empty() && !generator.has_orderings) {
     throw Unsupported(spec.name + " has no orderings");
@@ -54,6 +84,15 @@ std::unique_ptr<Source> open_generator(const Generator& generator, const Request
   return generator.open ? generator.open(request) : open_routine(generator, request);
 }
 
+std::unique_ptr<Source> open_by_name(const Request& request) {
+  const std::string& name = request.spec.name;
+  if (const Generator* generator = find_generator(name)) return open_generator(*generator, request);
+  const std::optional<std::string> path = plugin_path(name);
+  if (!path) return files::open_file(request);
+  const Generator plugin{name, "", [&](const Request& asked) { return open_plugin(*path, asked); }};
+  return open_generator(plugin, request);
+}
+
 }  // namespace
 
 const std::vector<Generator>& catalog() {
@@ -62,16 +101,24 @@ const std::vector<Generator>& catalog() {
 }
 
 const Generator* find_generator(const std::string& name) {
-  const std::string family = name.substr(0, name.find(':')) + ":*";
-  for (const Generator& generator : catalog()) {
-    if (generator.name == name || generator.name == family) return &generator;
+  // A name without a family is a file's, and needs no catalogue to be built.
+  if (name.find(':') == std::string::npos) return nullptr;
+  for (const std::string& key : {name, name.substr(0, name.find(':')) + ":*"}) {
+    const auto found = std::ranges::find(catalog(), key, &Generator::name);
+    if (found != catalog().end()) return &*found;
   }
   return nullptr;
 }
 
-bool is_generator(const SourceSpec& spec) {
-  const bool has_family = spec.name.find(':') != std::string::npos;
-  return spec.name.starts_with("plugin:") || (has_family && find_generator(spec.name) != nullptr);
+void refuse_unknown_name(const std::string& name) {
+  std::error_code ignored;
+  if (files::is_standard_input(name) || std::filesystem::exists(name, ignored)) return;
+  std::vector<std::string> names;
+  for (const Generator& generator : catalog()) names.push_back(generator.name);
+  const std::string near = detail::did_you_mean(name, names);
+  if (name.find(':') == std::string::npos && near.empty()) return;
+  throw ArgumentError(
+      fmt::format("'{}'{} is neither a generator nor a file; see `randassay list`", name, near));
 }
 
 std::vector<Generator> with_main_engines(const std::vector<std::string>& engines,
@@ -89,15 +136,15 @@ Generator missing_family(const std::string& family, const std::string& why) {
   return generator;
 }
 
-SourceInfo describe_generator(const Request& request, Type type) {
+SourceInfo describe_generator(const Request& request, Type type, bool has_seed) {
   const SourceSpec& spec = request.spec;
   SourceInfo info;
   info.name = spec.name;
   info.type = type;
   info.size = spec.n.value_or(kDefaultDraws);
   info.generated = true;
-  info.seed = spec.seed;
-  info.facts.push_back({"seed", std::to_string(spec.seed)});
+  if (has_seed) info.seed = spec.seed;
+  if (has_seed) info.facts.push_back({"seed", std::to_string(spec.seed)});
   if (spec.subsequence != 0)
     info.facts.push_back({"subsequence", std::to_string(spec.subsequence)});
   if (spec.offset != 0) info.facts.push_back({"offset", std::to_string(spec.offset)});
@@ -117,37 +164,49 @@ std::vector<long double> exact_parameters(const Request& request) {
   return request.distribution->exact_parameters();
 }
 
+bool is_plain(const Distribution& distribution) {
+  const Family* family = distribution.family();
+  if (family == nullptr || !distribution.is(*family)) return false;
+  for (std::size_t i = 0; i < family->parameters.size(); ++i) {
+    const Parameter& each = family->parameters[i];
+    if (each.kind == Parameter::keyword && distribution.arguments()[i].number() != each.standard)
+      return false;
+  }
+  return std::ranges::none_of(distribution.parameters(), [](double x) { return std::isnan(x); });
+}
+
 bool is_standard_uniform(const Request& request) {
-  return request.distribution && request.distribution->name() == "uniform" &&
+  return request.distribution && request.distribution->is(find_family("uniform")) &&
          request.distribution->parameters() == std::vector<double>{0, 1};
 }
 
-namespace {
-
-std::unique_ptr<Source> open_by_name(const Request& request) {
-  const std::string& name = request.spec.name;
-  constexpr std::string_view kPlugin = "plugin:";
-  if (name.starts_with(kPlugin)) return open_plugin(name.substr(kPlugin.size()), request);
-  const bool has_family = name.find(':') != std::string::npos;
-  if (const Generator* generator = has_family ? find_generator(name) : nullptr) {
-    return open_generator(*generator, request);
-  }
-  std::error_code ignored;
-  if (name != "-" && !name.starts_with("stdin") && !std::filesystem::exists(name, ignored)) {
-    std::vector<std::string> names;
-    for (const Generator& generator : catalog()) names.push_back(generator.name);
-    const std::string near = detail::did_you_mean(name, names);
-    if (has_family || !near.empty()) {
-      throw ArgumentError(fmt::format(
-          "'{}'{} is neither a generator nor a file; see `randassay list`", name, near));
-    }
-  }
-  return files::open_file(request);
-}
-
-}  // namespace
 }  // namespace randassay::generators
 
-std::unique_ptr<randassay::Source> randassay::open_source(const Request& request) {
-  return open_shaped(request, generators::is_generator(request.spec), generators::open_by_name);
+namespace randassay {
+
+std::vector<GeneratorInfo> list_generators(Device device) {
+  std::vector<GeneratorInfo> all;
+  for (const generators::Generator& each : generators::catalog()) {
+    all.push_back({each.name, each.summary, each.why_unavailable(device), each.quasi_random,
+                   each.is_control});
+  }
+  return all;
 }
+
+bool is_generator(const SourceSpec& source) {
+  return generators::plugin_path(source.name) || generators::find_generator(source.name) != nullptr;
+}
+
+std::string input_path(const SourceSpec& source) {
+  if (is_generator(source)) return generators::plugin_path(source.name).value_or("");
+  return files::is_standard_input(source.name) ? std::string(kStandardInput) : source.name;
+}
+
+std::unique_ptr<Source> open_source(const Request& request) {
+  const bool generated = is_generator(request.spec);
+  if (!generated) generators::refuse_unknown_name(request.spec.name);
+  generators::refuse_foreign_options(request.spec);
+  return open_shaped(request, generated, generators::open_by_name);
+}
+
+}  // namespace randassay

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <randassay/catalog.hpp>
 #include <randassay/error.hpp>
 
 #include "sources/source.hpp"
@@ -20,7 +21,7 @@ std::unique_ptr<Source> open_source(const Request& request);
 namespace randassay::generators {
 
 // A request that is well formed, but that this generator does not serve: a type, a variant or a
-// parameter that its library does not take. Sweeps pass over these.
+// parameter that its library does not take. `survey` and `contracts` pass over these.
 struct Unsupported : ArgumentError {
   using ArgumentError::ArgumentError;
 };
@@ -29,17 +30,33 @@ struct Unsupported : ArgumentError {
 // or start the GPU.
 using Obstacle = std::function<std::string(Device)>;
 
-// One call of a library.
+// Whether a sampler can be given it as its family's name and a list of numbers. That is not so for
+// a user's law, for one that is moved, or for one with text or a large array among its arguments.
+bool is_plain(const Distribution& distribution);
+
+// One function of a library, which samples one family of distributions in one type.
 struct Routine {
-  std::string distribution;  // Empty for raw words.
+  std::string distribution;  // The name of a built-in family. Empty for raw words.
   Type type;
   std::string variant;  // Empty for the default.
-  std::string call;     // As the report names it.
+  std::string call;     // The function, as the report names it.
   // Gets describe_generator()'s description, with the call and the library among its facts.
   std::function<std::unique_ptr<Source>(SourceInfo, const Request&)> open;
   Obstacle obstacle = {};
-  // Not a call of its own, but the f32 one with its values rounded. catalog() adds these.
+  // The ends that the library documents, whatever the parameters are.
+  std::optional<Bounds> bounds = {};
+  // Whether it takes its first parameter, such as a binomial's trials, in the type of its values.
+  bool takes_count_in_type = false;
+  // Not a function of its own, but the f32 one with its values rounded. catalog() adds these.
   bool rounded = false;
+
+  bool samples(const Distribution& asked) const {
+    return !distribution.empty() && asked.is(find_family(distribution)) && is_plain(asked);
+  }
+  bool samples(const std::optional<Distribution>& asked) const {
+    return asked ? samples(*asked) : distribution.empty();
+  }
+  std::string why_unavailable(Device device) const { return obstacle ? obstacle(device) : ""; }
 };
 
 // It has either `routines`, or an `open` that serves every request. Use it through open_source().
@@ -60,7 +77,10 @@ struct Generator {
   // It shares its samplers with an engine that is more widely used, so a survey of everything
   // leaves it out.
   bool secondary = false;
+  // One of our own, which a survey leaves out unless it is asked for. catalog() sets this.
+  bool is_control = false;
 
+  std::string family() const { return name.substr(0, name.find(':')); }
   std::string why_unavailable(Device device = Device::automatic) const {
     return obstacle ? obstacle(device) : "";
   }
@@ -71,8 +91,8 @@ const std::vector<Generator>& catalog();
 // Null if there is none of that name.
 const Generator* find_generator(const std::string& name);
 
-// A generator or a plugin, as opposed to a file or a pipe.
-bool is_generator(const SourceSpec& spec);
+// Throws, with the nearest name, if that of a file which does not exist was meant for a generator.
+void refuse_unknown_name(const std::string& name);
 
 // The tables that catalog() joins.
 std::vector<Generator> rocrand_generators();
@@ -97,7 +117,7 @@ Generator missing_family(const std::string& family, const std::string& why);
 std::unique_ptr<Source> open_plugin(const std::string& path, const Request& request);
 
 // What all generators say of themselves: the name, the number of values and the seed.
-SourceInfo describe_generator(const Request& request, Type type);
+SourceInfo describe_generator(const Request& request, Type type, bool has_seed = true);
 
 // Both sides of each mean at which a library's Poisson sampler changes its method.
 std::vector<std::string> poisson_edge_cases(const std::vector<int>& means);

@@ -4,6 +4,7 @@
 
 #include <randassay/plugin.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "generators/words/words.hpp"
@@ -19,10 +20,10 @@ class Library {
       : handle_(
             ::dlopen((path.find('/') == std::string::npos ? "./" + path : path).c_str(), RTLD_NOW),
             ::dlclose) {
-    if (!handle_) throw ArgumentError(fmt::format("cannot load the plugin: {}", ::dlerror()));
+    if (!handle_) throw InputError(fmt::format("cannot load the plugin: {}", ::dlerror()));
     open = reinterpret_cast<decltype(open)>(::dlsym(handle_.get(), "randassay_plugin_open_v1"));
     if (open == nullptr) {
-      throw ArgumentError(fmt::format("{} is no plugin: it lacks randassay_plugin_open_v1", path));
+      throw InputError(fmt::format("{} is no plugin: it lacks randassay_plugin_open_v1", path));
     }
   }
 
@@ -40,8 +41,6 @@ class Stream {
     const std::string type(spec.type ? name_of(*spec.type) : "");
     const std::string distribution = request.distribution ? request.distribution->name() : "";
     std::vector<double> parameters;
-    if (request.distribution && request.distribution->varies())
-      throw Unsupported(fmt::format("{} cannot be given arrays of parameters", name_));
     if (request.distribution) parameters = request.distribution->parameters();
     const randassay_plugin_request asked{sizeof asked,
                                          spec.seed,
@@ -61,7 +60,7 @@ class Stream {
   Stream& operator=(const Stream&) = delete;
 
   Type type() const {
-    if (stream_.type == nullptr) throw ArgumentError(name_ + " did not set its stream's type");
+    if (stream_.type == nullptr) throw InputError(name_ + " did not set its stream's type");
     return parse_type(stream_.type);
   }
 
@@ -73,9 +72,9 @@ class Stream {
 
   void fill(void* out, std::size_t count) const {
     if (stream_.fill == nullptr)
-      throw ArgumentError(name_ + " did not set its stream's fill function");
+      throw InputError(name_ + " did not set its stream's fill function");
     if (const char* reason = stream_.fill(stream_.state, out, count)) {
-      throw ArgumentError(fmt::format("{} failed: {}", name_, reason));
+      throw InputError(fmt::format("{} failed: {}", name_, reason));
     }
   }
 
@@ -104,12 +103,25 @@ class SkippingSource final : public Source {
   Request request_;
 };
 
+// A user's law reaches a plugin by its name, unless that is the name of a family.
+bool is_described_by_name(const Distribution& distribution) {
+  if (distribution.family() != nullptr) return is_plain(distribution);
+  return std::ranges::count(families(), distribution.name(), &Family::name) == 0;
+}
+
 }  // namespace
 
 std::unique_ptr<Source> open_plugin(const std::string& path, const Request& request) {
   const SourceSpec& spec = request.spec;
   if (path.empty()) throw ArgumentError("plugin: needs the path of a shared library");
   if (!spec.variant.empty()) throw ArgumentError("a plugin has no variants");
+  if (request.distribution && !is_described_by_name(*request.distribution)) {
+    throw Unsupported(
+        fmt::format("a plugin gets a distribution's name and a list of numbers alone, and would "
+                    "take this one for "
+                    "the plain {}",
+                    request.distribution->name()));
+  }
   const auto library = std::make_shared<const Library>(path);
   const auto stream = std::make_shared<const Stream>(library, request);
   const Type type = stream->type();

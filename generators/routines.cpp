@@ -44,20 +44,24 @@ bool narrow(Routines& routines, Predicate wanted) {
   return true;
 }
 
-// Whether an integer type reaches every value that a run of any length could draw.
-bool holds(Type type, const Distribution& distribution) {
-  if (is_floating(type)) return true;
+// Whether a routine's type reaches every value that a run of any length could draw.
+bool holds(const Routine& routine, const Distribution& distribution) {
+  if (is_floating(routine.type)) return true;
   constexpr double kNever = 1e-30;
-  const std::string& name = distribution.name();
-  const std::vector<long double>& parameters = distribution.exact_parameters();
-  const long double lowest = name == "uniform_int" ? parameters[0] : 0;
-  long double highest = name == "uniform_int"
-                            ? parameters[1]
-                            : (distribution.has_law() ? distribution.law().upper_quantile(kNever)
-                                                      : parameters[0] - 1);
-  // These pass a count of trials in the type of their values.
-  if (name.ends_with("binomial")) highest = std::max(highest, parameters[0]);
-  return visit(type, [&]<class T>(T) {
+  // Without a law it is a permutation, of the numbers from 0.
+  long double lowest = 0;
+  long double highest = count_of(distribution.draw_shape()) - 1;
+  if (distribution.has_law()) {
+    const std::optional<Law::Relative> relative = distribution.law().relative();
+    const Law& law = relative ? *relative->law : distribution.law();
+    const long double origin = relative ? relative->origin : 0;
+    lowest = origin + law.quantile(kNever);
+    highest = origin + law.upper_quantile(kNever);
+    // Doubles round the ends of a range of 64 bits.
+    if (relative && law.upper_quantile(kNever) == law.upper_quantile(0)) highest = relative->last;
+  }
+  if (routine.takes_count_in_type) highest = std::max(highest, distribution.exact_parameters()[0]);
+  return visit(routine.type, [&]<class T>(T) {
     if constexpr (std::is_integral_v<T>) {
       return lowest >= std::numeric_limits<T>::min() && highest <= std::numeric_limits<T>::max();
     }
@@ -65,26 +69,25 @@ bool holds(Type type, const Distribution& distribution) {
   });
 }
 
-std::string why_unavailable(const Routine& routine, const Request& request) {
-  return routine.obstacle ? routine.obstacle(request.device) : "";
+// What was asked for, in the words of an error.
+std::string describe(const std::optional<Distribution>& distribution) {
+  if (!distribution) return "words";
+  const Family* family = distribution->family();
+  if (family == nullptr)
+    return fmt::format("sampler for the user's law '{}'", distribution->name());
+  return family->name + (is_plain(*distribution) ? "" : " that is moved, or that has such arrays");
 }
 
 const Routine& choose_routine(const Generator& generator, const Request& request) {
   const SourceSpec& spec = request.spec;
-  const std::string distribution = request.distribution ? request.distribution->name() : "";
-  const std::string what = request.distribution ? distribution : "words";
+  const std::string what = describe(request.distribution);
   Routines routines = all_routines(generator);
   const auto lacking = [&](const std::string& wanted, const std::vector<std::string>& others) {
     return Unsupported(
         fmt::format("{} has no {}; it has {}", spec.name, wanted,
                     others.empty() ? "none" : fmt::to_string(fmt::join(others, ", "))));
   };
-  const auto samples_it = [&](const Routine& routine) {
-    if (routine.distribution.empty() || !request.distribution)
-      return routine.distribution.empty() && !request.distribution;
-    return request.distribution->is(find_family(routine.distribution));
-  };
-  if (!narrow(routines, samples_it)) {
+  if (!narrow(routines, [&](const Routine& each) { return each.samples(request.distribution); })) {
     throw lacking(what, distinct(routines, name_of_distribution));
   }
   if (spec.type &&
@@ -103,17 +106,17 @@ const Routine& choose_routine(const Generator& generator, const Request& request
                   variants);
   }
   if (request.distribution && !narrow(routines, [&](const Routine& routine) {
-        return holds(routine.type, *request.distribution);
+        return holds(routine, *request.distribution);
       })) {
     throw Unsupported(fmt::format("{} gives {} as {}, which cannot hold the values of this one",
                                   spec.name, what, name_of(routines.back()->type)));
   }
   narrow(routines,
-         [&](const Routine& routine) { return why_unavailable(routine, request).empty(); });
+         [&](const Routine& routine) { return routine.why_unavailable(request.device).empty(); });
   return *routines.front();
 }
 
-// A quasi-random run is a whole number of points, by default a power of two, and has no seed.
+// A quasi-random run is a whole number of points, by default a power of two.
 void describe_points(SourceInfo& info, const SourceSpec& spec) {
   if (spec.subsequence != 0) throw Unsupported(spec.name + " has no subsequences");
   if (spec.n && *spec.n % spec.dimensions != 0) {
@@ -121,10 +124,8 @@ void describe_points(SourceInfo& info, const SourceSpec& spec) {
                                     *spec.n, spec.dimensions));
   }
   info.quasi_random = true;
-  info.seed.reset();
   info.dimensions = spec.dimensions;
   info.size = spec.n.value_or(std::bit_floor(kDefaultDraws / spec.dimensions) * spec.dimensions);
-  std::erase_if(info.facts, [](const Fact& fact) { return fact.name == "seed"; });
   info.facts.push_back({"dimensions", std::to_string(spec.dimensions)});
 }
 
@@ -167,10 +168,12 @@ void complete_routines(Generator& generator) {
 
 std::unique_ptr<Source> open_routine(const Generator& generator, const Request& request) {
   const Routine& routine = choose_routine(generator, request);
-  if (const std::string why = why_unavailable(routine, request); !why.empty()) {
+  if (const std::string why = routine.why_unavailable(request.device); !why.empty()) {
     throw Unsupported(fmt::format("{} cannot run here: {}", routine.call, why));
   }
-  SourceInfo info = describe_generator(request, routine.type);
+  SourceInfo info = describe_generator(request, routine.type, !generator.quasi_random);
+  info.routine = routine.call;
+  info.bounds = routine.bounds;
   if (generator.quasi_random) describe_points(info, request.spec);
   if (generator.library) info.facts.insert(info.facts.begin(), {"library", generator.library()});
   info.facts.insert(info.facts.begin(), {"call", routine.call});

@@ -30,16 +30,16 @@ std::string list(std::string_view title, const std::vector<std::string>& sentenc
   return section(title, "<ul>", items, "</ul>");
 }
 
-std::string failures(const Report& report) {
+std::string failures(const Report& report, std::string_view title, Outcome outcome) {
   std::string items;
   for (const Check& check : report.checks) {
-    if (check.verdict != Verdict::fail) continue;
-    items += fmt::format(R"(<li><b class="fail">{}</b>: {} <span class="soft">{}</span></li>)"
+    if (outcome_of(check) != outcome) continue;
+    items += fmt::format(R"(<li><b class="{}">{}</b>: {} <span class="soft">{}</span></li>)"
                          "\n",
-                         escaped(check.name), escaped(check.detail),
+                         outcome_name(check), escaped(check.name), escaped(check.detail),
                          is_exact(report) ? "" : fmt::format("(p&nbsp;=&nbsp;{})", p_text(check)));
   }
-  return section("What is wrong", "<ul>", items, "</ul>");
+  return section(title, "<ul>", items, "</ul>");
 }
 
 std::string key(std::string_view style, std::string_view name) {
@@ -64,11 +64,11 @@ std::string plots(const Report& report) {
 std::string matrix_cell(const Report& report, const Cell* cell) {
   if (cell == nullptr) return "<td></td>";
   const std::string mark =
-      cell->verdict == Verdict::pass
+      outcome_of(*cell) == Outcome::pass
           ? "&middot;"
           : fmt::format(R"(<a href="#cell-{}">{}</a>)", cell - report.cells.data(),
-                        cell->verdict == Verdict::fail ? "&times;" : "?");
-  return fmt::format(R"(<td class="{}" title="{} {}&#10;{}">{}</td>)", name_of(cell->verdict),
+                        cell->verdict == Verdict::fail ? "&times;" : (cell->accepted ? "a" : "?"));
+  return fmt::format(R"(<td class="{}" title="{} {}&#10;{}">{}</td>)", outcome_name(*cell),
                      escaped(cell->column), escaped(cell->row), escaped(cell->detail), mark);
 }
 
@@ -88,17 +88,15 @@ std::string matrix(const Report& report) {
     table += "</tr>\n";
   }
   const std::string opening =
-      fmt::format(R"(<p class="soft">{} pass (&middot;), {} fail (&times;), {} not judged (?)</p>)"
-                  R"(<div class="scroll"><table class="matrix">)",
-                  count_cells(report, Verdict::pass), count_cells(report, Verdict::fail),
-                  count_cells(report, Verdict::inconclusive));
+      fmt::format(R"(<p class="soft">{}</p><div class="scroll"><table class="matrix">)",
+                  cell_totals(report, "&middot;", "&times;"));
   return section("Cells", opening, table, "</tbody></table></div>");
 }
 
-std::string cells(const Report& report, std::string_view title, Verdict verdict) {
+std::string cells(const Report& report, std::string_view title, Outcome outcome) {
   std::string items;
   for (const Cell& cell : report.cells) {
-    if (cell.verdict != verdict) continue;
+    if (outcome_of(cell) != outcome) continue;
     items += fmt::format(R"(<li id="cell-{}"><b>{} {}</b>: {})", &cell - report.cells.data(),
                          escaped(cell.column), escaped(cell.row), escaped(cell.detail));
     if (!cell.repeat.empty()) items += fmt::format("<pre>{}</pre>", escaped(cell.repeat));
@@ -113,8 +111,8 @@ std::string checks(const Report& report) {
     const bool judged = check.verdict != Verdict::inconclusive;
     rows += fmt::format(R"(<tr><td>{}</td><td class="{}">{}</td><td>{}</td><td>{}</td></tr>)"
                         "\n",
-                        escaped(check.name), name_of(check.verdict),
-                        judged ? name_of(check.verdict) : "not judged",
+                        escaped(check.name), outcome_name(check),
+                        judged ? outcome_name(check) : "not judged",
                         judged && !is_exact(report) ? p_text(check) : "", escaped(check.detail));
   }
   const std::string opening = fmt::format(
@@ -136,9 +134,11 @@ std::string run(const Report& report) {
 }
 
 std::string page(const Report& report) {
-  const std::string body = failures(report) + matrix(report) +
-                           cells(report, "Cells that fail", Verdict::fail) +
-                           cells(report, "Cells not judged", Verdict::inconclusive) +
+  const std::string body = failures(report, "What is wrong", Outcome::fail) +
+                           failures(report, "Accepted failures", Outcome::accepted) +
+                           matrix(report) + cells(report, "Cells that fail", Outcome::fail) +
+                           cells(report, "Cells whose failures are accepted", Outcome::accepted) +
+                           cells(report, "Cells not judged", Outcome::inconclusive) +
                            plots(report) + list("Notes", report.notes) +
                            (report.passed() ? list("It would have caught", report.power) : "") +
                            checks(report) + run(report);

@@ -1,6 +1,8 @@
 // A Report as JUnit XML: one test case for each check and each cell.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include <randassay/report.hpp>
 
 #include "report/matrix.hpp"
@@ -10,6 +12,13 @@ namespace randassay {
 namespace {
 
 using namespace reporting;
+
+// Jenkins takes what precedes the last dot of a class name for a package.
+std::string class_name(std::string_view group) {
+  std::string name = escaped(group);
+  std::ranges::replace(name, '.', '_');
+  return name;
+}
 
 struct Suite {
   std::string cases;
@@ -26,7 +35,7 @@ struct Suite {
     errors += outcome == "error" ? 1 : 0;
     skipped += outcome == "skipped" ? 1 : 0;
     cases +=
-        fmt::format(R"(    <testcase classname="{}" name="{}">)", escaped(group), escaped(name));
+        fmt::format(R"(    <testcase classname="{}" name="{}">)", class_name(group), escaped(name));
     if (outcome.empty()) {
       cases += fmt::format("<system-out>{}</system-out>", escaped(message));
     } else {
@@ -35,12 +44,15 @@ struct Suite {
     }
     cases += "</testcase>\n";
   }
-};
 
-std::string_view outcome_of(Verdict verdict) {
-  if (verdict == Verdict::inconclusive) return "skipped";
-  return verdict == Verdict::fail ? "failure" : "";
-}
+  // An accepted failure is skipped, as test runners report an expected one.
+  void add(std::string_view group, std::string_view name, Outcome outcome,
+           const std::string& message, std::string_view repeat) {
+    add(group, name,
+        outcome == Outcome::pass ? "" : (outcome == Outcome::fail ? "failure" : "skipped"),
+        outcome == Outcome::accepted ? "accepted failure: " + message : message, repeat);
+  }
+};
 
 std::string property(std::string_view name, std::string_view value) {
   return fmt::format("      <property name=\"{}\" value=\"{}\"/>\n", escaped(name), escaped(value));
@@ -53,12 +65,12 @@ std::string to_junit(const Report& report) {
   const std::vector<Check> checks = without_checks_of_cells(report).checks;
   for (const Check& check : checks) {
     const bool has_p = !is_exact(report) && check.verdict != Verdict::inconclusive;
-    suite.add(report.subject, check.name, outcome_of(check.verdict),
+    suite.add(report.subject, check.name, outcome_of(check),
               has_p ? fmt::format("{} (p = {})", check.detail, p_text(check)) : check.detail,
               report.repeat);
   }
   for (const Cell& cell : report.cells) {
-    suite.add(cell.column, cell.row, outcome_of(cell.verdict), cell.detail, cell.repeat);
+    suite.add(cell.column, cell.row, outcome_of(cell), cell.detail, cell.repeat);
   }
   // CI shows skipped cases as green, and only a pass may be.
   if (!report.passed() && suite.failures == 0) {

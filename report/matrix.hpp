@@ -1,16 +1,19 @@
 // A report's cells, arranged in rows and columns.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <map>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <randassay/report.hpp>
+
+#include "report/wording.hpp"
 
 namespace randassay::reporting {
 
@@ -54,14 +57,24 @@ class Matrix {
 
 // A survey has a check for each cell, for readers of JSON. The other formats show it once.
 inline Report without_checks_of_cells(Report report) {
-  std::set<std::string> names;
-  for (const Cell& cell : report.cells) names.insert(cell.column + ' ' + cell.row);
-  std::erase_if(report.checks, [&](const Check& check) { return names.contains(check.name); });
+  const auto repeats = [](const Check& check, const Cell& cell) {
+    return check.verdict == cell.verdict && check.detail == cell.detail;
+  };
+  if (std::ranges::equal(report.checks, report.cells, repeats)) report.checks.clear();
   return report;
 }
 
-inline std::size_t count_cells(const Report& report, Verdict verdict) {
-  return std::ranges::count(report.cells, verdict, &Cell::verdict);
+inline std::size_t count_cells(const Report& report, Outcome outcome) {
+  return std::ranges::count(report.cells, outcome, outcome_of<Cell>);
+}
+
+// "40 pass (.), 2 fail (X), 0 not judged (?)", with the renderer's own marks for the first two.
+inline std::string cell_totals(const Report& report, const char* pass, const char* fail) {
+  const std::size_t accepted = count_cells(report, Outcome::accepted);
+  return fmt::format("{} pass ({}), {} fail ({}), {}{} not judged (?)",
+                     count_cells(report, Outcome::pass), pass, count_cells(report, Outcome::fail),
+                     fail, accepted == 0 ? "" : fmt::format("{} accepted (a), ", accepted),
+                     count_cells(report, Outcome::inconclusive));
 }
 
 }  // namespace randassay::reporting

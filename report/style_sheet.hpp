@@ -24,7 +24,7 @@ pre { margin: .3rem 0; padding: .5rem .75rem; border-radius: 6px; background: va
   white-space: pre-wrap; user-select: all; }
 .pass { color: var(--pass); }
 .fail { color: var(--fail); }
-.inconclusive { color: var(--inconclusive); }
+.inconclusive, .accepted { color: var(--inconclusive); }
 h1 span { margin-right: .4rem; padding: .05rem .6rem; border: 2px solid; border-radius: 6px; }
 .soft, figcaption { color: var(--soft); }
 table { border-collapse: collapse; }

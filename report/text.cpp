@@ -33,12 +33,13 @@ class Writer {
     std::string text =
         fmt::format("{}  {}\n  {}\n", painted(headline(report_.verdict), report_.verdict, style_),
                     printable(report_.subject), extent(report_));
-    text += facts() + section("What is wrong", failures()) + plot() + matrix();
-    text += section("Cells that fail", cells(Verdict::fail));
-    text += section("Cells not judged", cells(Verdict::inconclusive));
-    text += is_exact(report_) ? section("Found", details(Verdict::pass))
+    text += facts() + section("What is wrong", failures(Outcome::fail)) + plot() + matrix();
+    text += section("Cells that fail", cells(Outcome::fail));
+    text += section("Accepted failures", failures(Outcome::accepted) + cells(Outcome::accepted));
+    text += section("Cells not judged", cells(Outcome::inconclusive));
+    text += is_exact(report_) ? section("Found", details(Outcome::pass))
                               : section("Passed, with these p-values", p_values());
-    text += section("Not judged", details(Verdict::inconclusive));
+    text += section("Not judged", details(Outcome::inconclusive));
     text += section("Notes", sentences(report_.notes));
     return text + (report_.passed() ? section("It would have caught", sentences(report_.power))
                                     : section("To repeat", command("  ", report_.repeat)));
@@ -85,20 +86,20 @@ class Writer {
     return fill(pieces, 2);
   }
 
-  std::string failures() const {
+  std::string failures(Outcome outcome) const {
     std::string text;
     for (const Check& check : report_.checks) {
-      if (check.verdict != Verdict::fail) continue;
+      if (outcome_of(check) != outcome) continue;
       text += sentence(check.name + ": " + check.detail,
                        is_exact(report_) ? "" : fmt::format("(p = {})", p_text(check)));
     }
     return text;
   }
 
-  std::string details(Verdict verdict) const {
+  std::string details(Outcome outcome) const {
     std::string text;
     for (const Check& check : report_.checks) {
-      if (check.verdict == verdict) text += sentence(check.name + ": " + check.detail);
+      if (outcome_of(check) == outcome) text += sentence(check.name + ": " + check.detail);
     }
     return text;
   }
@@ -118,17 +119,14 @@ class Writer {
 
   std::string matrix() const {
     if (report_.cells.empty()) return "";
-    return section(
-        fmt::format("Cells: {} pass (.), {} fail (X), {} not judged (?)",
-                    count_cells(report_, Verdict::pass), count_cells(report_, Verdict::fail),
-                    count_cells(report_, Verdict::inconclusive)),
-        matrix_as_text(report_.cells, style_));
+    return section("Cells: " + cell_totals(report_, ".", "X"),
+                   matrix_as_text(report_.cells, style_));
   }
 
-  std::string cells(Verdict verdict) const {
+  std::string cells(Outcome outcome) const {
     std::string text;
     for (const Cell& cell : report_.cells) {
-      if (cell.verdict != verdict) continue;
+      if (outcome_of(cell) != outcome) continue;
       text += sentence(fmt::format("{} {}: {}", cell.column, cell.row, cell.detail));
       text += command("    $ ", cell.repeat);
     }
@@ -140,7 +138,7 @@ class Writer {
     std::vector<std::string> entries;
     std::size_t width = 1;
     for (const Check& check : report_.checks) {
-      if (check.verdict != Verdict::pass) continue;
+      if (outcome_of(check) != Outcome::pass) continue;
       entries.push_back(fmt::format("  {} {}", printable(check.name), p_text(check)));
       width = std::max(width, entries.back().size());
     }

@@ -58,6 +58,7 @@ std::vector<std::string> rasterise(const Plot& plot, const Figure& figure, int c
 char mark_of(const Cell* cell) {
   if (cell == nullptr) return ' ';
   if (cell->verdict == Verdict::inconclusive) return '?';
+  if (outcome_of(*cell) == Outcome::accepted) return 'a';
   return cell->verdict == Verdict::pass ? '.' : 'X';
 }
 

@@ -6,6 +6,8 @@
 #include <atomic>
 #include <mutex>
 
+#include <randassay/array.hpp>
+
 #include "support/threads.hpp"
 
 namespace randassay {
@@ -41,7 +43,9 @@ std::uint64_t read_blocks(Source& source, Blocks blocks, Extent extent, Progress
   std::atomic<bool> ended = false;
 
   const auto work = [&](unsigned worker) {
-    const std::size_t room = in_place ? 0 : std::min(blocks.size, wanted - extent.first);
+    const std::size_t room = in_place || blocks.destination != nullptr
+                                 ? 0
+                                 : std::min(blocks.size, wanted - extent.first);
     Buffer<std::byte> scratch(room * size_of(info.type),
                               blocks.on_device ? device::default_memory() : Memory::host);
     for (;;) {
@@ -51,11 +55,16 @@ std::uint64_t read_blocks(Source& source, Blocks blocks, Extent extent, Progress
       const std::size_t count = std::min(blocks.size - first % blocks.size, wanted - first);
       next += count;
       if (!info.sequential) lock.unlock();
-      const View values = blocks.on_device ? source.read_device(first, count, scratch.data())
-                                           : source.read(first, count, scratch.data());
+      void* out = blocks.destination == nullptr
+                      ? scratch.data()
+                      : static_cast<std::byte*>(blocks.destination) + first * size_of(info.type);
+      const View values =
+          blocks.on_device ? source.read_device(first, count, out) : source.read(first, count, out);
       if (values.size() < count) ended = true;
       if (lock) lock.unlock();
-      if (!values.empty()) handle(worker, first, values);
+      if (blocks.destination != nullptr && values.origin() != out)
+        gather(values, 0, values.size(), out, scratch.memory());
+      if (handle && !values.empty()) handle(worker, first, values);
       end += values.size();
       progress.add(values.size());
     }
@@ -82,8 +91,7 @@ std::uint64_t read_blocks(Source& source, Blocks blocks, Extent extent, Progress
 void pass_over(Source& source, Extent extent, Progress& progress) {
   if (extent.first == extent.end) return;
   const bool on_device = source.info().on_device;
-  read_blocks(source, {on_device ? 1U << 24 : 1U << 16, 1, on_device}, extent, progress,
-              [](unsigned, std::uint64_t, const View&) {});
+  read_blocks(source, {on_device ? 1U << 24 : 1U << 16, 1, on_device}, extent, progress);
 }
 
 }  // namespace randassay

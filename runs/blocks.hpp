@@ -24,6 +24,8 @@ struct Blocks {
   unsigned workers = 1;
   bool on_device = false;  // If so there is one worker, the calling thread.
   std::size_t unit = 1;    // Blocks are cut at multiples of this, which divides `size`.
+  // If set, an array on that side of the bus, and value i is read straight into its element i.
+  void* destination = nullptr;
 };
 
 // Gets contiguous values, of which the first has that number.
@@ -33,7 +35,7 @@ using BlockHandler = std::function<void(unsigned worker, std::uint64_t first, co
 // Returns where the values ended. A run that is stopped ends after the blocks in hand, without a
 // gap. If there were no values at all, it throws: Interrupted if it was stopped, else InputError.
 std::uint64_t read_blocks(Source& source, Blocks blocks, Extent extent, Progress& progress,
-                          const BlockHandler& handle);
+                          const BlockHandler& handle = {});
 
 // Reads and drops values of a source that cannot jump.
 void pass_over(Source& source, Extent extent, Progress& progress);

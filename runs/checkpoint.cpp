@@ -7,7 +7,6 @@
 #include <fstream>
 #include <sstream>
 
-#include <randassay/atomic_file.hpp>
 #include "support/archive.hpp"
 
 namespace randassay {
@@ -61,14 +60,9 @@ std::optional<Checkpoint> load_checkpoint(const std::string& path, const std::st
   return checkpoint;
 }
 
-void save_checkpoint(const std::string& path, const Checkpoint& checkpoint) {
+void save_checkpoint(LockedFile& file, const Checkpoint& checkpoint) {
   const std::string body = saved(checkpoint.identity, checkpoint.done, checkpoint.counts);
-  AtomicFile file(path);
-  file.write(kMagic);
-  file.write(saved(kCheckpointFormat, checksum(body)));
-  file.write(body);
-  file.sync();
-  file.commit();
+  file.replace({kMagic, saved(kCheckpointFormat, checksum(body)), body});
 }
 
 std::string first_difference(const std::string& one, const std::string& other) {

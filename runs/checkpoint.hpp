@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "support/locked_file.hpp"
+
 namespace randassay {
 
 // What any count means is part of the format: tests/rounds pins the bytes.
@@ -20,7 +22,7 @@ struct Checkpoint {
 // Unset if there is no such file. Throws if it is damaged, or is of a run with another identity.
 std::optional<Checkpoint> load_checkpoint(const std::string& path, const std::string& identity);
 
-void save_checkpoint(const std::string& path, const Checkpoint& checkpoint);
+void save_checkpoint(LockedFile& file, const Checkpoint& checkpoint);
 
 // The first lines in which two identities differ, as "'seed: 1' against 'seed: 2'".
 std::string first_difference(const std::string& one, const std::string& other);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <exception>
 
-#include <randassay/atomic_file.hpp>
 #include "support/archive.hpp"
 
 namespace randassay {
@@ -52,9 +51,9 @@ Rounds::Rounds(const Options& options, const std::vector<Fact>& identity,
   const auto load = [&]() -> std::string {
     if (rank() != 0) return "";
     if (!options.checkpoint.empty()) {
+      file_.emplace(options.checkpoint);
       total_ = load_checkpoint(options.checkpoint, total_.identity).value_or(total_);
       if (total_.format == 1 && upgrade) total_.counts = upgrade(total_.counts);
-      const AtomicFile can_be_written(options.checkpoint);
     }
     return saved(total_.done, total_.counts);
   };
@@ -129,7 +128,7 @@ void Rounds::run_round(std::uint64_t end, const Job& job, Progress& progress) {
   total_.counts = merge_counts(total_.counts, all.counts, job.merge);
   total_.done = cut(members);
   const auto save = [&] {
-    if (rank() == 0) save_checkpoint(options_.checkpoint, total_);
+    if (file_) save_checkpoint(*file_, total_);
     return std::string();
   };
   if (!options_.checkpoint.empty()) all_reduce(save, std::plus<>());

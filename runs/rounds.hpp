@@ -64,6 +64,7 @@ class Rounds {
   void run_round(std::uint64_t end, const Job& job, Progress& progress);
 
   const Options& options_;
+  std::optional<LockedFile> file_;  // The checkpoint, which the first member alone opens.
   Checkpoint total_;
   std::uint64_t first_ = 0;
   bool resumed_ = false;

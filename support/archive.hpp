@@ -1,5 +1,6 @@
-// Counts as bytes, for other ranks and for checkpoints. What is saved lists its members once, in a
-// template that takes either class. Numbers are little-endian, and a sequence follows its length.
+// Counts as bytes, for other ranks and for checkpoints. A struct lists its members once, in a
+// template that takes a Saver or a Loader. Numbers are little-endian, and a sequence follows its
+// length.
 #pragma once
 
 #include <bit>

@@ -28,7 +28,7 @@ void fail_hip_call(const char* call, const char* name, const char* meaning, cons
   const std::string message =
       fmt::format("{}:{}: {} gave {} ({})", file, line, call, name, meaning);
   ADD_FAILURE_AT(file, line) << message;
-  throw ArgumentError(message);
+  throw DeviceError(message);
 }
 
 testing::AssertionResult describe_distance(const char* a_text, const char* b_text,

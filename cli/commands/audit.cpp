@@ -1,10 +1,9 @@
 #include <randassay/audit.hpp>
 
 #include "cli/command.hpp"
-#include "cli/expect.hpp"
+#include "cli/expect_files.hpp"
 #include "cli/output.hpp"
 #include "cli/shared_options.hpp"
-#include "commands/survey/grid.hpp"
 
 namespace randassay::cli {
 namespace {
@@ -17,13 +16,11 @@ int run(const Arguments& arguments) {
   return deliver(arguments, [&] {
     Report report = audit(source, *distribution, read_options(arguments));
     if (!report.type) return report;  // It was interrupted before its source was open.
-    const std::string cell =
-        commands::GridCell{source.name, distribution->to_string(), *report.type, source.variant}
-            .name();
-    commands::Expectations seen = files.known();
-    seen.replace(cell, report);
+    const std::string cell = cell_name(source, *distribution, *report.type);
+    AcceptedFailures seen = files.accepted();
+    seen.record(cell, report);
     files.write(seen, report);
-    files.known().apply(cell, report);
+    files.accepted().apply(cell, report);
     return report;
   });
 }

@@ -29,9 +29,6 @@ int run(const Arguments& arguments) {
   pair.b.variant = arguments.text(kVariantOfB).value_or(pair.b.variant);
   if (const auto column = arguments.text(kColumnOfB)) pair.b.column = *column;
   if (const auto skip = arguments.whole(kSkipOfB)) pair.b.skip = skip;
-  if (arguments.has(kExact) && arguments.has(kTolerance)) {
-    throw ArgumentError("--exact allows no difference, so it takes no --tolerance");
-  }
   return deliver(arguments, [&] {
     return arguments.has(kExact) ? compare_exactly(pair, options) : compare(pair, options);
   });

@@ -2,13 +2,12 @@
 
 #include <optional>
 
+#include <randassay/emit.hpp>
+
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/output_file.hpp"
 #include "cli/shared_options.hpp"
-#include "generators/catalog.hpp"
-#include "runs/blocks.hpp"
-#include "sources/files/npy.hpp"
 
 namespace randassay::cli {
 namespace {
@@ -19,10 +18,8 @@ constexpr Option kOutput{"-o,--output", "PATH",
 
 int run(const Arguments& arguments) {
   const Options options = read_options(arguments);
-  const auto source = open_source({read_source(arguments, kGenerator), read_distribution(arguments),
-                                   options.device, options.stop});
-  const SourceInfo& info = source->info();
-
+  const SourceSpec source = read_source(arguments, kGenerator);
+  const std::optional<Distribution> distribution = read_distribution(arguments);
   const std::string path = arguments.text(kOutput).value_or("-");
   std::optional<OutputFile> file;
   if (path.ends_with(".csv") || path.ends_with(".tsv") || path.ends_with(".txt")) {
@@ -37,18 +34,13 @@ int run(const Arguments& arguments) {
         "standard output is a terminal; pipe the values on, or name a file with -o");
   }
   const auto write = [&](std::string_view bytes) { file ? file->write(bytes) : print(bytes); };
-  if (path.ends_with(".npy")) {
-    if (!info.size)
-      throw ArgumentError("a .npy file starts with the number of values; give it with -n");
-    write(files::npy_header(info.type, info.shape.empty() ? Shape{*info.size} : info.shape));
+  try {
+    emit(source, distribution, path.ends_with(".npy") ? EmitFormat::npy : EmitFormat::raw, write,
+         options);
+  } catch (const Interrupted&) {
+    throw Error("interrupted; " + path + " was not written");
   }
-
-  Progress progress(options, info.size.value_or(0));
-  read_blocks(*source, {1 << 16}, {}, progress, [&](unsigned, std::uint64_t, View values) {
-    write({values.as<char>(), values.bytes()});
-  });
   clear_progress();
-  if (options.stopped()) throw ArgumentError("interrupted; " + path + " was not written");
   if (file) file->commit();
   return kExitPass;
 }

@@ -2,25 +2,25 @@
 
 #include <algorithm>
 
+#include <randassay/catalog.hpp>
 #include <randassay/device.hpp>
 #include <randassay/distribution.hpp>
 #include <randassay/transform.hpp>
 
 #include "cli/command.hpp"
 #include "cli/output.hpp"
-#include "generators/catalog.hpp"
 
 namespace randassay::cli {
 namespace {
 
 int run(const Arguments& /*arguments*/) {
-  const auto& all = generators::catalog();
+  const std::vector<GeneratorInfo> all = list_generators();
   std::size_t width = 0;
   for (const auto& generator : all) width = std::max(width, generator.name.size());
 
   std::string text = "Generators\n";
   for (const auto& generator : all) {
-    const std::string obstacle = generator.why_unavailable();
+    const std::string& obstacle = generator.why_unavailable;
     text += fmt::format("  {:{}}  {}\n", generator.name, width,
                         obstacle.empty() ? generator.summary : "not available: " + obstacle);
   }

@@ -1,13 +1,11 @@
-#include "commands/survey/survey.hpp"
-
 #include <filesystem>
-#include <iostream>
+
+#include <randassay/survey.hpp>
 
 #include "cli/command.hpp"
-#include "cli/expect.hpp"
+#include "cli/expect_files.hpp"
 #include "cli/output.hpp"
 #include "cli/shared_options.hpp"
-#include "commands/survey/worker.hpp"
 
 namespace randassay::cli {
 namespace {
@@ -16,28 +14,21 @@ constexpr Option kPattern{"[PATTERN]", "",
                           "Words that a cell's name must hold, such as \"rocrand: normal f64\""};
 constexpr Option kEach{"-n", "COUNT", "Values to take in each cell [2^22]"};
 constexpr Option kTimeout{"--timeout", "SECONDS", "How long a cell may make no progress [10]"};
+
 int run(const Arguments& arguments) {
-  commands::Survey survey{arguments.text(kPattern).value_or(""), read_source(arguments), {}};
-  survey.spec.n = survey.spec.n.value_or(commands::kSurveyDraws);
-  Options options = read_options(arguments);
-  if (arguments.has(kWorker)) {
-    options.threads = 1;
-    commands::serve_cells(std::cin, std::cout, survey.spec, options);
-    return kExitPass;
-  }
-  survey.worker_command = {std::filesystem::read_symlink("/proc/self/exe"), "survey",
-                           std::string(kWorker.name)};
-  for (const Option& option : {kEach, kSeed, kTolerance, kResolution, kDevice}) {
-    if (const auto value = arguments.text(option))
-      survey.worker_command.insert(survey.worker_command.end(), {std::string(option.name), *value});
-  }
-  if (options.strict) survey.worker_command.emplace_back(kStrict.name);
-  survey.timeout = arguments.real(kTimeout).value_or(survey.timeout);
+  if (arguments.has(kWorker)) serve_generator_survey();
+  const Options options = read_options(arguments);
+  Survey plan = generator_survey(arguments.text(kPattern).value_or(""), options);
+  plan.worker_command = {std::filesystem::read_symlink("/proc/self/exe"), "survey",
+                         std::string(kWorker.name)};
+  plan.n = arguments.whole(kEach).value_or(plan.n);
+  plan.seed = arguments.whole(kSeed).value_or(plan.seed);
+  plan.timeout = arguments.real(kTimeout).value_or(plan.timeout);
   ExpectFiles files(arguments);
-  survey.expectations = files.known();
+  plan.accepted = files.accepted();
   return deliver(arguments, [&] {
-    const commands::SurveyResult result = commands::run_survey(survey, options);
-    files.write(result.expectations, result.report);
+    const SurveyResult result = survey(plan, options);
+    files.write(result.seen, result.report);
     return result.report;
   });
 }

@@ -19,15 +19,15 @@ double step_of(double rounding) {
 
 }  // namespace
 
-CommonDigits::CommonDigits(Rounding a, Rounding b, std::array<KeptSource, 2>& sources)
+CommonDigits::CommonDigits(Rounding a, Rounding b, const std::array<KeptSource, 2>& sources)
     : coarser_{std::max(a.absolute, b.absolute), std::max(a.relative, b.relative)} {
   const bool is_same_grid =
       a.relative == b.relative && (a.absolute == b.absolute || a.relative != 0);
   if (is_same_grid) return;
   const int coarse = std::pair(a.relative, a.absolute) > std::pair(b.relative, b.absolute) ? 0 : 1;
   const Array pilot = sources[coarse].pilot();
-  if (stats::first_nan(pilot.view()) < pilot.view().size()) return;
-  const Edf edf(pilot.view());
+  if (stats::first_nan(pilot) < pilot.view().size()) return;
+  const Edf edf(pilot);
   const double low = edf.quantile(0.25);
   const double high = edf.quantile(0.75);
   // The grid must be coarse enough to make ties, and fine enough to be a rounding: values of 0.0

@@ -12,7 +12,7 @@ namespace randassay::commands {
 
 class CommonDigits {
  public:
-  CommonDigits(Rounding a, Rounding b, std::array<KeptSource, 2>& sources);
+  CommonDigits(Rounding a, Rounding b, const std::array<KeptSource, 2>& sources);
 
   // The values from index `first` as doubles on the grid, or unchanged if there is no need.
   Array round(View values, std::uint64_t first) const;

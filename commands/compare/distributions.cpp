@@ -3,12 +3,12 @@
 
 #include <randassay/compare.hpp>
 
+#include "commands/compare/checks.hpp"
 #include "commands/compare/common_digits.hpp"
 #include "commands/compare/kept_source.hpp"
 #include "commands/compare/memory_limit.hpp"
 #include "commands/compare/source_pair.hpp"
-#include "commands/compare/verdict.hpp"
-#include "runs/blocks.hpp"
+#include "runs/run.hpp"
 #include "stats/ranks/pair_sketch.hpp"
 #include "support/threads.hpp"
 
@@ -18,24 +18,19 @@ namespace {
 
 constexpr std::uint64_t kMostOnDevice = std::uint64_t{1} << 31;  // Two of these fit any card.
 
-Comparison examine_sketches(std::array<KeptSource, 2>& sources, bool on_device,
-                            const CommonDigits& digits, const Options& options) {
+Comparison examine_sketches(std::array<KeptSource, 2>& sources, const CommonDigits& digits,
+                            const Options& options, Progress& progress) {
   const std::array pilots = {sources[0].pilot(), sources[1].pilot()};
-  stats::PairSketch sketch(digits.round(pilots[0].view(), 0).view(),
-                           digits.round(pilots[1].view(), 0).view());
+  stats::PairSketch sketch(digits.round(pilots[0], 0), digits.round(pilots[1], 0));
   Comparison comparison;
+  progress.restart(0);
   for (const int sample : {0, 1}) {
-    Progress progress(options, sources[sample].info().size.value_or(0));
     std::vector<Profile> profiles(worker_count(options.threads));
-    const auto add = [&](unsigned worker, std::uint64_t first, View read) {
-      const Array rounded = digits.round(read, first);
-      const View values = rounded.view();
+    sources[sample].read_all(progress, [&](unsigned worker, std::uint64_t first, const View& read) {
+      const Array values = digits.round(read, first);
       profiles[worker].add(first, values);
       sketch.add(sample, values);
-    };
-    const Blocks blocks{on_device ? kDeviceBlock : kHostBlock,
-                        static_cast<unsigned>(profiles.size()), on_device};
-    read_blocks(sources[sample], blocks, {}, progress, add);
+    });
     for (const Profile& profile : profiles) comparison.profiles[sample].merge(profile);
   }
   if (comparison.has_nan()) return comparison;
@@ -46,10 +41,13 @@ Comparison examine_sketches(std::array<KeptSource, 2>& sources, bool on_device,
   return comparison;
 }
 
-// The values where the user wants the work done.
-Array placed(const View& values, Device device) {
+// The values on the side of the bus where the user wants the work done. A copy to a GPU goes to the
+// one that holds the `other` sample.
+Array placed(const View& values, const View& other, Device device) {
   const bool on_gpu = uses_gpu(device, is_on_device(values.memory()));
-  return contiguous(in_storage_order(values), on_gpu ? Memory::device : Memory::host);
+  if (on_gpu == is_on_device(values.memory())) return Array(values);
+  const DeviceScope scope(on_gpu ? other : values);
+  return copy_of(values, on_gpu ? Memory::device : Memory::host);
 }
 
 }  // namespace
@@ -58,10 +56,9 @@ Array placed(const View& values, Device device) {
 Report compare(View a, View b, const Options& options) {
   using namespace commands;
   validate(options, "a comparison", kFollowsAlpha | kFollowsTolerance);
-  const DeviceScope scope_of_b(b);
-  const DeviceScope scope_of_a(a);
   return run_to_verdict(options, [&](Report& report) {
-    report = judge(examine(placed(a, options.device), placed(b, options.device), options), options);
+    judge(examine(placed(a, b, options.device), placed(b, a, options.device), options), options,
+          report);
   });
 }
 
@@ -69,24 +66,25 @@ Report compare(const SourcePair& pair, const Options& options) {
   using namespace commands;
   validate(options, "a comparison", kFollowsAlpha | kFollowsTolerance);
   return run_to_verdict(options, [&](Report& report) {
-    const Sources sources = open_pair(pair, options);
+    const Sources sources = open_pair(pair, options, report);
     const SourceInfo& a = sources[0]->info();
     const SourceInfo& b = sources[1]->info();
     const bool on_device = uses_gpu(options.device, a.on_device && b.on_device);
-    std::uint64_t most_bytes = pair.most_bytes ? *pair.most_bytes : usable_memory() / 8;
-    if (on_device && !pair.most_bytes) most_bytes = std::min(most_bytes, kMostOnDevice);
+    const std::uint64_t memory = usable_memory();
+    const std::uint64_t usual = std::min(memory / 8, on_device ? kMostOnDevice : memory);
+    // Both sources must fit, whatever the user allows.
+    const std::uint64_t most_bytes = std::min(pair.most_bytes.value_or(usual), memory / 2);
 
     Progress progress(options, a.size && b.size ? *a.size + *b.size : 0);
     std::array kept = {KeptSource(*sources[0], most_bytes, on_device, options.threads, progress),
                        KeptSource(*sources[1], most_bytes, on_device, options.threads, progress)};
     const CommonDigits digits(sources[0]->rounding(), sources[1]->rounding(), kept);
-    report = judge(kept[0].is_whole() && kept[1].is_whole()
-                       ? examine(digits.round(kept[0].kept(), 0).view(),
-                                 digits.round(kept[1].kept(), 0).view(), options)
-                       : examine_sketches(kept, on_device, digits, options),
-                   options);
+    judge(kept[0].is_whole() && kept[1].is_whole()
+              ? examine(digits.round(kept[0].kept(), 0), digits.round(kept[1].kept(), 0), options)
+              : examine_sketches(kept, digits, options, progress),
+          options, report);
     digits.describe(report);
-    name_sources(report, sources);
+    describe_sources(report, sources);
     describe_device(report, on_device);
   });
 }

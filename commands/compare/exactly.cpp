@@ -9,9 +9,10 @@
 #include <randassay/compare.hpp>
 #include <randassay/detail/wording.hpp>
 
+#include "commands/compare/checks.hpp"
 #include "commands/compare/source_pair.hpp"
-#include "commands/compare/verdict.hpp"
 #include "generators/catalog.hpp"
+#include "runs/blocks.hpp"
 #include "runs/run.hpp"
 #include "stats/moments/power_sums.hpp"
 #include "stats/values/promoted.hpp"
@@ -71,103 +72,115 @@ std::string value_text(View values, std::size_t index) {
   });
 }
 
-// Reads one source in order.
-class Reader {
- public:
-  Reader(Source& source, std::size_t block)
-      : source_(source),
-        block_(block),
-        scratch_(block * size_of(source.info().type), Memory::host) {}
-
-  View read(std::uint64_t first) {
-    const SourceInfo& info = source_.info();
-    const std::size_t count =
-        std::min<std::uint64_t>(block_, info.size.value_or(UINT64_MAX) - first);
-    const View values = count == 0 ? View() : source_.read(first, count, scratch_.data());
-    if (first == 0 && values.empty()) throw ArgumentError("there are no values in " + info.name);
-    if (info.size && values.size() < count) {
-      throw ArgumentError(fmt::format("{} ended after {} values, fewer than the {} asked for",
-                                      info.name, first + values.size(), *info.size));
-    }
-    return values;
-  }
-
- private:
-  Source& source_;
-  std::size_t block_;
-  Buffer<std::byte> scratch_;
+// Ends the reading of both sources.
+struct Difference {
+  std::uint64_t index;
+  std::string description;
+  std::optional<Effect> effect = {};
 };
 
-// With `until_either_ends`, one source is a generator that just keeps up with the other.
-Report first_difference(const Sources& sources, bool until_either_ends, const Options& options) {
-  const Stopwatch stopwatch;
-  const auto& [source_a, source_b] = sources;
-  const std::size_t block =
-      source_a->info().on_device || source_b->info().on_device ? 1 << 22 : 1 << 16;
-  Reader reader_a(*source_a, block);
-  Reader reader_b(*source_b, block);
-  Progress progress(options, std::min(source_a->info().size, source_b->info().size).value_or(0));
-  std::uint64_t equal = 0;
-  std::uint64_t values_read = 0;
-  std::string difference;
-  for (bool more = true; more;) {
-    const View a = reader_a.read(equal);
-    const View b = reader_b.read(equal);
-    const std::size_t same = mismatch(a, b);
-    equal += same;
-    values_read += until_either_ends ? 2 * std::min(a.size(), b.size()) : a.size() + b.size();
-    if (same < std::min(a.size(), b.size())) {
-      difference = fmt::format("A is {} and B is {}", value_text(a, same), value_text(b, same));
-    } else if (a.size() != b.size() && !until_either_ends && !progress.stopped()) {
-      difference = a.size() < b.size() ? "A has ended and B has not" : "B has ended and A has not";
-    }
-    progress.add(same);
-    more = same == block && !progress.stopped();
-  }
+// Throws the first difference between values that have the same numbers, from `first` on.
+void require_equal(std::uint64_t first, const View& a, const View& b) {
+  const std::size_t at = mismatch(a, b);
+  if (at == b.size()) return;
+  const auto number = [at](const View& values) { return exact_values(values.subview(at, 1))[0]; };
+  throw Difference{first + at,
+                   fmt::format("A is {} and B is {}", value_text(a, at), value_text(b, at)),
+                   Effect{"A's value", number(a).rounded, number(b).rounded}};
+}
 
-  Report report;
-  report.subject = "A and B";
-  report.n = values_read;
+// Reads B beside each block of A, and returns the number of equal values. With `until_either_ends`,
+// one source is a generator that just keeps up with the other.
+std::uint64_t read_side_by_side(Source& a, Source& b, bool until_either_ends,
+                                const Options& options) {
+  const Blocks blocks{a.info().on_device || b.info().on_device ? 1U << 22 : 1U << 16};
+  Progress progress(options, std::min(a.info().size, b.info().size).value_or(0));
+  Options silent = options;
+  silent.progress = nullptr;
+  Progress unreported(silent, 0);
+  const auto compare_block = [&](unsigned, std::uint64_t first, const View& of_a) {
+    const std::uint64_t end =
+        read_blocks(b, blocks, {first, first + of_a.size()}, unreported,
+                    [&](unsigned, std::uint64_t at, const View& of_b) {
+                      require_equal(at, of_a.subview(at - first, of_b.size()), of_b);
+                    });
+    if (end < first + of_a.size()) throw Difference{end, "B has ended and A has not"};
+  };
+  const std::uint64_t end = read_blocks(a, blocks, {}, progress, compare_block);
+  if (!until_either_ends && !options.stopped() &&
+      read_blocks(b, blocks, {end, end + 1}, unreported) > end) {
+    throw Difference{end, "A has ended and B has not"};
+  }
+  return end;
+}
+
+void judge_equality(Source& a, Source& b, bool until_either_ends, const Options& options,
+                    Report& report) {
+  std::optional<Difference> found;
+  std::uint64_t equal = 0;
+  try {
+    equal = read_side_by_side(a, b, until_either_ends, options);
+  } catch (const Difference& difference) {
+    equal = difference.index;
+    // A pipe that was stopped has not ended.
+    if (difference.effect || !(until_either_ends || options.stopped())) found = difference;
+  }
+  Check check{"exact", static_cast<double>(equal), 0,
+              fmt::format("all {} values are equal", detail::with_commas(equal)), 0};
+  report.n = 2 * equal;
+  if (found) {
+    check.log_p = -HUGE_VAL;
+    check.detail =
+        fmt::format("the first difference is at index {}: {}", equal, found->description);
+    check.effect = found->effect;
+    check.place.first = equal;
+    report.n += found->effect ? 2 : 1;
+  }
+  report.checks.push_back(std::move(check));
   report.enough_data = true;
-  report.checks.push_back(
-      {"exact", static_cast<double>(equal), difference.empty() ? 0 : -HUGE_VAL,
-       difference.empty()
-           ? fmt::format("all {} values are equal", detail::with_commas(equal))
-           : fmt::format("the first difference is at index {}: {}", equal, difference),
-       0});
-  report.interrupted = options.stopped();
-  decide(report);
-  report.seconds = stopwatch.seconds();
-  return report;
 }
 
 bool is_generator_of_any_length(const SourceSpec& spec) {
-  return !spec.n && generators::is_generator(spec);
+  return !spec.n && spec.shape.empty() && is_generator(spec);
 }
 
 }  // namespace
 }  // namespace commands
 
 Report compare_exactly(View a, View b, const Options& options) {
+  validate(options, "an exact comparison", 0);
   stats::refuse_empty(a, commands::kLetters[0]);
   stats::refuse_empty(b, commands::kLetters[1]);
-  return commands::first_difference({open_view(a), open_view(b)}, false, options);
+  // Only one GPU can be the current one.
+  const Array near_b =
+      is_on_device(a.memory()) && !stats::share_a_gpu(a, b) ? on_host(b) : Array(b);
+  const DeviceScope scope_of_a(a);
+  const DeviceScope scope_of_b(near_b);
+  return run_to_verdict(options, [&](Report& report) {
+    report.subject = "A and B";
+    commands::judge_equality(*open_view(a), *open_view(near_b), false, options, report);
+  });
 }
 
 Report compare_exactly(const SourcePair& pair, const Options& options) {
-  commands::Sources sources = commands::open_pair(pair, options);
-  const bool a_follows = commands::is_generator_of_any_length(pair.a);
-  const bool one_follows = a_follows != commands::is_generator_of_any_length(pair.b);
-  if (one_follows) {
-    constexpr std::uint64_t kBeyondAnyPipe = std::uint64_t{1} << 48;
-    SourceSpec spec = a_follows ? pair.a : pair.b;
-    spec.n = std::max<std::uint64_t>(
-        1, sources[a_follows ? 1 : 0]->info().size.value_or(kBeyondAnyPipe));
-    sources[a_follows ? 0 : 1] = open_source({spec, pair.distribution, options.device});
-  }
-  Report report = commands::first_difference(sources, one_follows, options);
-  commands::name_sources(report, sources);
-  return report;
+  using namespace commands;
+  validate(options, "an exact comparison", 0);
+  if (pair.most_bytes)
+    throw ArgumentError("an exact comparison keeps no values, and so takes no --max-memory");
+  return run_to_verdict(options, [&](Report& report) {
+    Sources sources = open_pair(pair, options, report);
+    const bool a_follows = is_generator_of_any_length(pair.a);
+    const bool one_follows = a_follows != is_generator_of_any_length(pair.b);
+    if (one_follows) {
+      constexpr std::uint64_t kBeyondAnyPipe = std::uint64_t{1} << 48;
+      SourceSpec spec = a_follows ? own_options(pair.a, pair.b) : own_options(pair.b, pair.a);
+      spec.n = std::max<std::uint64_t>(
+          1, sources[a_follows ? 1 : 0]->info().size.value_or(kBeyondAnyPipe));
+      sources[a_follows ? 0 : 1] = open_source({spec, pair.distribution, options.device});
+    }
+    judge_equality(*sources[0], *sources[1], one_follows, options, report);
+    describe_sources(report, sources);
+  });
 }
 
 }  // namespace randassay

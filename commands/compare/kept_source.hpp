@@ -1,36 +1,35 @@
-// A source whose values are kept in memory, if they fit.
+// One source of a comparison, whose values are kept in memory if they fit.
 #pragma once
 
 #include <randassay/array.hpp>
 
-#include "runs/run.hpp"
-#include "sources/source.hpp"
+#include "runs/blocks.hpp"
 
 namespace randassay::commands {
 
-inline constexpr std::size_t kHostBlock = std::size_t{1} << 20;
-inline constexpr std::size_t kDeviceBlock = std::size_t{1} << 26;
-
-// It can be read again from its start, even if it is a pipe that turned out too long to keep.
-class KeptSource final : public Source {
+class KeptSource {
  public:
+  // Reads all the values if they fit `most_bytes`. Of a longer source that cannot be read twice it
+  // keeps that many, and of any other none.
   KeptSource(Source& source, std::uint64_t most_bytes, bool on_device, unsigned threads,
              Progress& progress);
 
   bool is_whole() const { return is_whole_; }
-  View kept() const { return kept_; }
+  const View& kept() const { return kept_; }
 
-  View produce(std::uint64_t first, std::size_t count, void* scratch) override;
-  View produce_on_device(std::uint64_t first, std::size_t count, void* scratch) override;
+  // A few thousand values on the host, from all along the source or from all along what is kept.
+  Array pilot() const;
 
-  // A few thousand values from all along the source, or from all that is kept of a pipe.
-  Array pilot();
+  // Hands over every value, those that are kept and then the rest. It may be called once.
+  void read_all(Progress& progress, const BlockHandler& handle);
 
  private:
+  void keep_at_once(std::uint64_t count, Progress& progress);
+  void keep_as_they_come(std::uint64_t most, Progress& progress);
+
   Source& source_;
-  std::size_t width_;
-  Buffer<std::byte> bytes_;
-  View kept_;
+  Blocks blocks_;
+  Array kept_;
   bool is_whole_ = false;
 };
 

@@ -9,7 +9,7 @@
 
 #include <randassay/detail/wording.hpp>
 
-#include "commands/contracts/subject.hpp"
+#include "commands/contracts/generator_under_test.hpp"
 
 namespace randassay::commands::contract {
 namespace {
@@ -82,11 +82,11 @@ std::string fault_in(const Row& row, std::size_t width, const std::vector<std::b
 
 }  // namespace
 
-Finding buffers(Subject& subject) {
+Check buffers(GeneratorUnderTest& tested) {
   std::uint64_t tried = 0;
   std::uint64_t declined = 0;
-  for (const Request& call : subject.calls()) {
-    const auto source = subject.open(call, kDefaultDraws);
+  for (const Request& call : tested.calls()) {
+    const auto source = tested.open(call, kDefaultDraws);
     const std::string name = name_of_call(source->info());
     const std::size_t width = size_of(source->info().type);
     Layout layout = lay_out(width);
@@ -94,23 +94,25 @@ Finding buffers(Subject& subject) {
     std::vector<std::byte> other;
     try {
       one = fill_rows(*source, layout, kPoison);
-      other = fill_rows(*subject.open(call, kDefaultDraws), layout, kOtherPoison);
+      other = fill_rows(*tested.open(call, kDefaultDraws), layout, kOtherPoison);
     } catch (const Error& error) {
-      return broken(
+      return violated(
           fmt::format("{} does not survive every size and alignment: {}", name, error.what()));
     }
-    subject.count(2 * layout.values);
+    tested.count(2 * layout.values);
     for (const Row& row : layout.rows) {
       if (const auto fault = fault_in(row, width, one, other); !fault.empty()) {
-        return broken(fmt::format("{} with a count of {}, at {} bytes past an aligned address, {}",
-                                  name, row.count, row.start % kWidestVector, fault));
+        return violated(
+            fmt::format("{} with a count of {}, at {} bytes past an aligned address, {}", name,
+                        row.count, row.start % kWidestVector, fault));
       }
       ++(row.declined ? declined : tried);
     }
   }
-  return kept(fmt::format("{} calls of 1 to {} values, at every alignment, write their own alone{}",
-                          detail::with_commas(tried), detail::with_commas(kSizes.back()),
-                          declined == 0 ? "" : fmt::format("; {} more were declined", declined)));
+  return holds(
+      fmt::format("{} calls of 1 to {} values, at every alignment, write their own alone{}",
+                  detail::with_commas(tried), detail::with_commas(kSizes.back()),
+                  declined == 0 ? "" : fmt::format("; {} more were declined", declined)));
 }
 
 }  // namespace randassay::commands::contract

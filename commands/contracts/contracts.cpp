@@ -1,12 +1,11 @@
 // Chooses the calls to check, and runs the table of checks.
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <utility>
 
 #include <randassay/contracts.hpp>
 
-#include "commands/contracts/subject.hpp"
+#include "commands/contracts/generator_under_test.hpp"
 #include "runs/run.hpp"
 
 namespace randassay {
@@ -15,7 +14,7 @@ namespace {
 
 struct Contract {
   const char* name;
-  Finding (*check)(Subject&);
+  Check (*check)(GeneratorUnderTest&);
 };
 
 // A stray write can leave the GPU unusable, so `buffers` comes last.
@@ -35,74 +34,58 @@ constexpr std::array kContracts = {
     Contract{"buffers", buffers},
 };
 
-Finding run(const Contract& contract, Subject& subject) {
+Check run(const Contract& contract, GeneratorUnderTest& tested) {
   try {
-    return contract.check(subject);
+    return contract.check(tested);
   } catch (const Unsupported& refusal) {
-    return unjudged(refusal.what());
+    return not_judged(refusal.what());
   }
 }
 
 // Parameters that every library takes. There is none for a permutation, whose calls come in rows.
-constexpr std::array<std::string_view, 20> kExamples = {"uniform(0,1)",
-                                                        "normal(0,1)",
-                                                        "lognormal(0,1)",
-                                                        "exponential(1)",
-                                                        "gamma(2,1)",
-                                                        "beta(2,3)",
-                                                        "cauchy(0,1)",
-                                                        "student_t(5)",
-                                                        "chi_squared(3)",
-                                                        "weibull(2,1)",
-                                                        "gumbel(0,1)",
-                                                        "laplace(0,1)",
-                                                        "truncated_normal(0,1,-1,2)",
-                                                        "uniform_int(0,99)",
-                                                        "bernoulli(0.3)",
-                                                        "binomial(20,0.3)",
-                                                        "poisson(10)",
-                                                        "geometric(0.3)",
-                                                        "negative_binomial(3,0.4)",
-                                                        "categorical(1,2,3)"};
-
-std::optional<Distribution> example_of(const std::string& name) {
-  for (const std::string_view example : kExamples) {
-    if (example.starts_with(name + "(")) return Distribution::parse(example);
-  }
-  return std::nullopt;
-}
+// clang-format off
+constexpr const char* kExamples[] = {
+    "uniform(0,1)", "normal(0,1)", "lognormal(0,1)", "exponential(1)", "gamma(2,1)", "beta(2,3)",
+    "cauchy(0,1)", "student_t(5)", "chi_squared(3)", "weibull(2,1)", "gumbel(0,1)", "laplace(0,1)",
+    "truncated_normal(0,1,-1,2)", "uniform_int(0,99)", "bernoulli(0.3)", "binomial(20,0.3)",
+    "poisson(10)", "geometric(0.3)", "negative_binomial(3,0.4)", "categorical(1,2,3)"};
+// clang-format on
 
 std::vector<Request> every_call(const generators::Generator& generator, const Request& plain) {
+  std::vector<std::optional<Distribution>> examples = {std::nullopt};
+  for (const char* example : kExamples) examples.emplace_back(Distribution::parse(example));
   std::vector<Request> calls;
   for (const generators::Routine& routine : generator.routines) {
-    const std::optional<Distribution> example = example_of(routine.distribution);
-    if (routine.rounded || (!example && !routine.distribution.empty())) continue;
-    if (routine.obstacle && !routine.obstacle(plain.device).empty()) continue;
+    const auto example =
+        std::ranges::find_if(examples, [&](const auto& each) { return routine.samples(each); });
+    if (routine.rounded || example == examples.end()) continue;
+    if (!routine.why_unavailable(plain.device).empty()) continue;
     Request& call = calls.emplace_back(plain);
     call.spec.type = routine.type;
     call.spec.variant = routine.variant;
-    call.distribution = example;
+    call.distribution = *example;
   }
   return calls;
 }
 
-Subject subject_of(const Request& asked) {
+GeneratorUnderTest generator_for(const Request& asked) {
   const std::string& name = asked.spec.name;
-  const generators::Generator* generator = generators::find_generator(name);
-  if (generator == nullptr && !name.starts_with("plugin:")) {
-    if (name.find(':') != std::string::npos) open_source(asked);  // It names near ones.
+  if (!is_generator(asked.spec)) {
+    generators::refuse_unknown_name(name);
     throw ArgumentError("contracts needs a generator, and '" + name +
                         "' is none; see `randassay list`");
   }
-  if (asked.distribution && asked.distribution->name() == "permutation") {
-    throw ArgumentError("contracts cannot check a permutation, whose calls come in whole rows");
+  if (wants_rows(asked)) {
+    throw ArgumentError("contracts cannot check " + asked.distribution->name() +
+                        ", whose calls come in whole rows");
   }
+  const generators::Generator* generator = generators::find_generator(name);
   Request words = asked;
   words.distribution.reset();
   words.spec.type.reset();
   words.spec.variant.clear();
   if (generator == nullptr || generator->routines.empty()) {
-    return {open_source, asked, {asked}};
+    return {generator, open_source, asked, {asked}};
   }
   const bool picked = asked.distribution || asked.spec.type || !asked.spec.variant.empty();
   std::vector<Request> calls = picked ? std::vector{asked} : every_call(*generator, words);
@@ -111,34 +94,29 @@ Subject subject_of(const Request& asked) {
       generator->routines,
       [](const generators::Routine& routine) { return routine.distribution.empty(); });
   const Request main = has_words || calls.empty() ? words : calls.front();
-  return {open_source, main, std::move(calls)};
+  return {generator, open_source, main, std::move(calls)};
 }
 
 }  // namespace
 
-Report check_contracts(Subject& subject, const Options& options) {
+Report check_contracts(GeneratorUnderTest& tested, const Options& options) {
   return run_to_verdict(options, [&](Report& report) {
-    report.subject = subject.info().name + " against its contracts";
+    report.subject = tested.info().name + " against its contracts";
     report.enough_data = true;
-    report.seed = subject.info().seed;
+    report.seed = tested.info().seed;
+    describe_device(report, tested.info().on_device);  // Now, while the GPU is sure to answer.
     for (const Contract& contract : kContracts) {
       if (options.stopped()) break;
-      Finding finding = run(contract, subject);
-      Check& check =
-          report.checks.emplace_back(Check{contract.name, 0, 0, std::move(finding.detail)});
-      check.verdict = finding.verdict;
-      if (finding.verdict == Verdict::fail) {
-        check.statistic = 1;
-        check.log_p = -std::numeric_limits<double>::infinity();
-      }
+      report.checks.push_back(run(contract, tested));
+      report.checks.back().name = contract.name;
     }
-    for (const Fact& fact : subject.info().facts) {
-      if (fact.name == "library" || fact.name == "seed" || fact.name == "ordering") {
-        report.facts.push_back(fact);
-      }
-    }
-    report.facts.push_back({"calls checked", std::to_string(subject.calls().size())});
-    report.n = subject.drawn();
+    if (const generators::Generator* entry = tested.entry(); entry != nullptr && entry->library)
+      report.facts.push_back({"library", entry->library()});
+    if (report.seed) report.facts.push_back({"seed", std::to_string(*report.seed)});
+    if (const std::string& ordering = tested.main().spec.ordering; !ordering.empty())
+      report.facts.push_back({"ordering", ordering});
+    report.facts.push_back({"calls checked", std::to_string(tested.calls().size())});
+    report.n = tested.drawn();
   });
 }
 
@@ -147,14 +125,10 @@ Report check_contracts(Subject& subject, const Options& options) {
 Report contracts(const SourceSpec& generator, const std::optional<Distribution>& distribution,
                  const Options& options) {
   validate(options, "a check of contracts", 0);
-  if (generator.offset != 0 || generator.dimensions != 1) {
-    throw ArgumentError("contracts chooses its own offsets and dimensions");
-  }
-  auto subject = commands::contract::subject_of({generator, distribution, options.device});
-  const std::string device = subject.info().on_device ? device::properties().name : "CPU";
-  Report report = commands::contract::check_contracts(subject, options);
-  report.facts.push_back({"device", device});
-  return report;
+  if (generator.n || !generator.shape.empty() || generator.offset != 0 || generator.dimensions != 1)
+    throw ArgumentError("contracts chooses its own counts, offsets and dimensions");
+  auto tested = commands::contract::generator_for({generator, distribution, options.device});
+  return commands::contract::check_contracts(tested, options);
 }
 
 }  // namespace randassay

@@ -1,88 +1,90 @@
 // Where and how a call runs changes none of its values.
 #include <fmt/core.h>
 
+#include "commands/contracts/generator_under_test.hpp"
 #include "commands/contracts/stream.hpp"
-#include "commands/contracts/subject.hpp"
 
 namespace randassay::commands::contract {
 namespace {
 
 constexpr std::size_t kCount = 300000;
 
-Finding not_on_gpu() { return unjudged("it is not running on a GPU"); }
+Check not_on_gpu() { return not_judged("it is not running on a GPU"); }
 
 // Has `run` make a call on a new stream into a zeroed buffer, and compares that with a plain call.
 template <class Run>
-std::string difference_on_stream(Subject& subject, Run run) {
-  const Values plain = subject.draw(subject.main(), kCount);
+std::string difference_on_stream(GeneratorUnderTest& tested, Run run) {
+  const Values plain = tested.draw(tested.main(), kCount);
   const Stream stream;
-  const auto source = subject.open(subject.main(), kCount);
+  const auto source = tested.open(tested.main(), kCount);
   Buffer<std::byte> out(std::vector<std::byte>(plain.bytes.size()), Memory::device);
+  // A call for no values tells the library its stream, which must not happen inside a capture.
+  source->call({0, 0, out.data(), 0, stream.handle()});
   device::synchronize();
   run(stream, out, [&] { source->call({0, kCount, out.data(), 0, stream.handle()}); });
   stream.wait();
-  subject.count(kCount);
+  tested.count(kCount);
   return difference(plain, {plain.width, out.to_host()});
 }
 
-Finding without_streams(const SourceInfo& info) {
-  return info.on_device ? unjudged("it leaves launches to its caller") : not_on_gpu();
+Check without_streams(const SourceInfo& info) {
+  return info.on_device ? not_judged("it leaves launches to its caller") : not_on_gpu();
 }
 
 }  // namespace
 
-Finding launch_shape(Subject& subject) {
-  if (!subject.info().contract.takes_threads) return unjudged("its caller chooses no launch here");
-  const Values usual = subject.draw(subject.main(), kCount);
+Check launch_shape(GeneratorUnderTest& tested) {
+  if (!tested.info().contract.takes_threads) return not_judged("its caller chooses no launch here");
+  const Values usual = tested.draw(tested.main(), kCount);
   for (const unsigned threads : {1, 32, 100, 256}) {
-    const auto source = subject.open(subject.main(), kCount);
-    const Values shaped = subject.draw(*source, {0, kCount, nullptr, threads});
+    const auto source = tested.open(tested.main(), kCount);
+    const Values shaped = tested.draw(*source, {0, kCount, nullptr, threads});
     if (const auto wrong = difference(usual, shaped); !wrong.empty()) {
-      return broken(fmt::format("in blocks of {}, {}", threads, wrong));
+      return violated(fmt::format("in blocks of {}, {}", threads, wrong));
     }
   }
-  return kept("blocks of 1, 32, 100 and 256 threads give the same values");
+  return holds("blocks of 1, 32, 100 and 256 threads give the same values");
 }
 
 // Words only: the two have different sines and logarithms.
-Finding cpu_equals_gpu(Subject& subject) {
-  if (!subject.info().on_device) return not_on_gpu();
-  if (subject.main().distribution) return unjudged("it gives no raw words");
-  Request on_cpu = subject.main();
+Check cpu_equals_gpu(GeneratorUnderTest& tested) {
+  if (!tested.info().on_device) return not_on_gpu();
+  if (tested.main().distribution) return not_judged("it gives no raw words");
+  Request on_cpu = tested.main();
   on_cpu.device = Device::cpu;
-  const generators::Generator* generator = generators::find_generator(on_cpu.spec.name);
-  if (const auto why = generator ? generator->why_unavailable(Device::cpu) : ""; !why.empty()) {
-    return unjudged(why);
+  if (const auto why = tested.entry() ? tested.entry()->why_unavailable(Device::cpu) : "";
+      !why.empty()) {
+    return not_judged(why);
   }
-  const auto wrong = difference(subject.draw(on_cpu, kCount), subject.draw(subject.main(), kCount));
-  if (wrong.empty()) return kept("the GPU's words are the CPU's");
-  return broken("on the GPU, " + wrong + " as on the CPU",
-                subject.info().contract.promises_same_words_on_cpu);
+  const auto wrong = difference(tested.draw(on_cpu, kCount), tested.draw(tested.main(), kCount));
+  if (wrong.empty()) return holds("the GPU's words are the CPU's");
+  return violated("on the GPU, " + wrong + " as on the CPU",
+                  tested.info().contract.promises_same_words_on_cpu);
 }
 
-Finding managed_memory(Subject& subject) {
+Check managed_memory(GeneratorUnderTest& tested) {
   constexpr std::size_t kFew = 4096;
-  if (!subject.info().on_device) return not_on_gpu();
-  for (const Request& call : subject.calls()) {
-    const auto source = subject.open(call, kFew);
-    const Values managed = subject.draw(*source, {0, kFew, nullptr}, Memory::managed);
-    if (const auto wrong = difference(subject.draw(call, kFew), managed); !wrong.empty()) {
-      return broken(
+  if (!tested.info().on_device) return not_on_gpu();
+  for (const Request& call : tested.calls()) {
+    const auto source = tested.open(call, kFew);
+    const Values managed = tested.draw(*source, {0, kFew, nullptr}, Memory::managed);
+    if (const auto wrong = difference(tested.draw(call, kFew), managed); !wrong.empty()) {
+      return violated(
           fmt::format("from {} into managed memory, {}", name_of_call(source->info()), wrong));
     }
   }
-  return kept("managed memory gets the values that device memory gets");
+  return holds("managed memory gets the values that device memory gets");
 }
 
-Finding other_stream(Subject& subject) {
-  if (!subject.info().contract.takes_streams) return without_streams(subject.info());
-  const auto wrong = difference_on_stream(subject, [](auto&, auto&, const auto& call) { call(); });
-  if (wrong.empty()) return kept("a non-blocking stream changes nothing");
-  return broken("on a non-blocking stream, " + wrong);
+Check other_stream(GeneratorUnderTest& tested) {
+  if (!tested.info().contract.takes_streams) return without_streams(tested.info());
+  const auto wrong = difference_on_stream(tested, [](auto&, auto&, const auto& call) { call(); });
+  if (wrong.empty()) return holds("a non-blocking stream changes nothing");
+  return violated("on a non-blocking stream, " + wrong);
 }
 
-Finding captured_graph(Subject& subject) {
-  if (!subject.info().contract.takes_streams) return without_streams(subject.info());
+Check captured_graph(GeneratorUnderTest& tested) {
+  if (!tested.info().contract.takes_streams) return without_streams(tested.info());
   const auto replay = [](const Stream& stream, Buffer<std::byte>& out, const auto& call) {
     const auto launch = stream.capture(call);
     // Whatever ran at once, and so is not in the graph, is wiped.
@@ -92,13 +94,13 @@ Finding captured_graph(Subject& subject) {
     launch();
     stream.wait();
   };
-  const bool promised = subject.info().contract.promises_graphs;
+  const bool promised = tested.info().contract.promises_graphs;
   try {
-    const auto wrong = difference_on_stream(subject, replay);
-    if (wrong.empty()) return kept("a call that is captured and launched changes nothing");
-    return broken("launched from a graph, " + wrong, promised);
+    const auto wrong = difference_on_stream(tested, replay);
+    if (wrong.empty()) return holds("a call that is captured and launched changes nothing");
+    return violated("launched from a graph, " + wrong, promised);
   } catch (const Error& error) {
-    return broken(std::string("a call cannot be captured: ") + error.what(), promised);
+    return violated(std::string("a call cannot be captured: ") + error.what(), promised);
   }
 }
 

@@ -6,7 +6,7 @@
 
 #include <randassay/detail/wording.hpp>
 
-#include "commands/contracts/subject.hpp"
+#include "commands/contracts/generator_under_test.hpp"
 
 namespace randassay::commands::contract {
 namespace {
@@ -34,18 +34,18 @@ struct Split {
   SourceInfo info;
 };
 
-Split draw_in_parts(Subject& subject, const Request& request, std::size_t total,
+Split draw_in_parts(GeneratorUnderTest& tested, const Request& request, std::size_t total,
                     bool even = false) {
-  const auto source = subject.open(request, total);
+  const auto source = tested.open(request, total);
   Split split{uneven_parts(total, even), {size_of(source->info().type), {}}, source->info()};
   try {
     for (const std::size_t part : split.parts) {
-      const Values values = subject.draw(*source, {split.values.size(), part, nullptr});
+      const Values values = tested.draw(*source, {split.values.size(), part, nullptr});
       split.values.bytes.insert(split.values.bytes.end(), values.bytes.begin(), values.bytes.end());
     }
   } catch (const Unsupported&) {  // Some calls make pairs only.
     if (even) throw;
-    return draw_in_parts(subject, request, total, true);
+    return draw_in_parts(tested, request, total, true);
   }
   return split;
 }
@@ -60,136 +60,136 @@ std::size_t find_run(const Values& values, std::size_t end, const std::byte* run
 
 }  // namespace
 
-Finding seed(Subject& subject) {
+Check seed(GeneratorUnderTest& tested) {
   constexpr std::size_t kCount = 1024;
-  for (const Request& call : subject.calls()) {
-    const auto source = subject.open(call, kCount);
-    const Values first = subject.draw(*source, {0, kCount, nullptr});
-    if (const auto wrong = difference(first, subject.draw(call, kCount)); !wrong.empty()) {
-      return broken(fmt::format("with the same seed again, {} changes: {}",
-                                name_of_call(source->info()), wrong));
+  for (const Request& call : tested.calls()) {
+    const auto source = tested.open(call, kCount);
+    const Values first = tested.draw(*source, {0, kCount, nullptr});
+    if (const auto wrong = difference(first, tested.draw(call, kCount)); !wrong.empty()) {
+      return violated(fmt::format("with the same seed again, {} changes: {}",
+                                  name_of_call(source->info()), wrong));
     }
   }
-  if (subject.info().quasi_random) return kept("it has none, and every run is the same");
-  const Values own = subject.draw(subject.main(), kCount);
+  if (tested.info().quasi_random) return holds("it has none, and every run is the same");
+  const Values own = tested.draw(tested.main(), kCount);
   const auto same_with_flipped = [&](std::uint64_t bits) {
-    Request other = subject.main();
+    Request other = tested.main();
     other.spec.seed ^= bits;
-    return difference(own, subject.draw(other, kCount)).empty();
+    return difference(own, tested.draw(other, kCount)).empty();
   };
   // Not bit 0, since many engines take seed 0 for seed 1.
   if (same_with_flipped(1 << 8)) {
-    const std::uint64_t seed = subject.main().spec.seed;
-    return broken(fmt::format("seeds {} and {} give the same stream", seed, seed ^ 1 << 8));
+    const std::uint64_t seed = tested.main().spec.seed;
+    return violated(fmt::format("seeds {} and {} give the same stream", seed, seed ^ 1 << 8));
   }
-  return kept(std::string("one seed gives one stream, and another gives another") +
-              (same_with_flipped(std::uint64_t{1} << 32) ? "; bit 32 of a seed is ignored" : ""));
+  return holds(std::string("one seed gives one stream, and another gives another") +
+               (same_with_flipped(std::uint64_t{1} << 32) ? "; bit 32 of a seed is ignored" : ""));
 }
 
-Finding offset(Subject& subject) {
+Check offset(GeneratorUnderTest& tested) {
   constexpr std::array<std::size_t, 10> kOffsets = {1,   2,    3,     4,      7,
                                                     256, 4097, 16383, 131073, 270002};
-  if (subject.main().distribution) return unjudged("offsets count raw words, and it gives none");
-  const Values stream = subject.draw_at(0, kLong);
+  if (tested.main().distribution) return not_judged("offsets count raw words, and it gives none");
+  const Values stream = tested.draw_at(0, kLong);
   for (const std::size_t offset : kOffsets) {
-    if (const auto wrong = difference(stream, subject.draw_at(offset, kProbe), offset);
+    if (const auto wrong = difference(stream, tested.draw_at(offset, kProbe), offset);
         !wrong.empty()) {
-      return broken(fmt::format("offset {} is not that many discards: {}", offset, wrong));
+      return violated(fmt::format("offset {} is not that many discards: {}", offset, wrong));
     }
   }
-  return kept(fmt::format("{} offsets from 1 to {} equal that many discards", kOffsets.size(),
-                          detail::with_commas(kOffsets.back())));
+  return holds(fmt::format("{} offsets from 1 to {} equal that many discards", kOffsets.size(),
+                           detail::with_commas(kOffsets.back())));
 }
 
 // Nobody can discard 2^63 words. So a stream that starts just short of a power of two and steps
 // over it must meet those that jump there, and must not be the stream of offset 0 come round again.
-Finding far_offset(Subject& subject) {
+Check far_offset(GeneratorUnderTest& tested) {
   constexpr std::size_t kRunUp = 35;
-  if (subject.main().distribution) return unjudged("offsets count raw words, and it gives none");
-  const SourceInfo& info = subject.info();
+  if (tested.main().distribution) return not_judged("offsets count raw words, and it gives none");
+  const SourceInfo& info = tested.info();
   const std::uint64_t farthest =
       info.contract.farthest_offset.value_or(info.sequential ? 0 : UINT64_MAX);
-  const Values start = subject.draw_at(0, kProbe);
+  const Values start = tested.draw_at(0, kProbe);
   std::vector<int> powers;
   for (const int power : {31, 32, 33, 34, 49, 63}) {
     const std::uint64_t edge = std::uint64_t{1} << power;
     if (edge > farthest) break;
-    const Values stepped = subject.draw_at(edge - kRunUp, kRunUp + 2 * kProbe);
+    const Values stepped = tested.draw_at(edge - kRunUp, kRunUp + 2 * kProbe);
     for (const std::size_t past : {0, 5}) {
-      const Values jumped = subject.draw_at(edge + past, kProbe);
+      const Values jumped = tested.draw_at(edge + past, kProbe);
       if (past == 0 && difference(start, jumped).empty()) {
-        return broken(fmt::format("offset 2^{} gives the words of offset 0", power));
+        return violated(fmt::format("offset 2^{} gives the words of offset 0", power));
       }
       if (const auto wrong = difference(stepped, jumped, kRunUp + past); !wrong.empty()) {
-        return broken(
+        return violated(
             fmt::format("offset 2^{0} + {1} is not offset 2^{0} - {2} and {3} discards: {4}", power,
                         past, kRunUp, kRunUp + past, wrong));
       }
     }
     powers.push_back(power);
   }
-  if (powers.empty()) return unjudged("it cannot jump ahead");
-  return kept(fmt::format("jumps agree with steps across 2^{}", fmt::join(powers, ", 2^")));
+  if (powers.empty()) return not_judged("it cannot jump ahead");
+  return holds(fmt::format("jumps agree with steps across 2^{}", fmt::join(powers, ", 2^")));
 }
 
 // Subsequences lie too far apart to step from one to the next, but they must not be seen to meet.
-Finding subsequence(Subject& subject) {
-  if (subject.main().distribution) return unjudged("it gives no raw words");
-  const Values stream = subject.draw(subject.main(), kLong);
+Check subsequence(GeneratorUnderTest& tested) {
+  if (tested.main().distribution) return not_judged("it gives no raw words");
+  const Values stream = tested.draw(tested.main(), kLong);
   for (const std::uint64_t step : {1, 2, 100}) {
-    Request later = subject.main();
+    Request later = tested.main();
     later.spec.subsequence += step;
-    Request reseeded = subject.main();
+    Request reseeded = tested.main();
     reseeded.spec.seed += step;
-    const Values start = subject.draw(later, kProbe);
+    const Values start = tested.draw(later, kProbe);
     const std::size_t found = find_run(stream, stream.size(), start.bytes.data());
     if (found != stream.size()) {
-      return broken(fmt::format("subsequence {} starts at word {} of subsequence {}",
-                                later.spec.subsequence, found, subject.main().spec.subsequence));
+      return violated(fmt::format("subsequence {} starts at word {} of subsequence {}",
+                                  later.spec.subsequence, found, tested.main().spec.subsequence));
     }
-    if (difference(start, subject.draw(reseeded, kProbe)).empty()) {
-      return broken(fmt::format("subsequence {} is the stream of seed {}", later.spec.subsequence,
-                                reseeded.spec.seed));
+    if (difference(start, tested.draw(reseeded, kProbe)).empty()) {
+      return violated(fmt::format("subsequence {} is the stream of seed {}", later.spec.subsequence,
+                                  reseeded.spec.seed));
     }
   }
-  return kept("other subsequences are neither early parts of this one nor other seeds' streams");
+  return holds("other subsequences are neither early parts of this one nor other seeds' streams");
 }
 
-Finding split_calls(Subject& subject) {
+Check split_calls(GeneratorUnderTest& tested) {
   std::vector<std::string> changed;
   std::string first;
-  for (const Request& call : subject.calls()) {
+  for (const Request& call : tested.calls()) {
     const std::size_t total = call.distribution ? 5000 : kLong;
-    const Split split = draw_in_parts(subject, call, total);
-    const std::string wrong = difference(subject.draw(call, total), split.values);
+    const Split split = draw_in_parts(tested, call, total);
+    const std::string wrong = difference(tested.draw(call, total), split.values);
     if (wrong.empty()) continue;
     changed.push_back(name_of_call(split.info));
     if (first.empty()) {
       first = fmt::format("in calls of {}, {}", fmt::join(split.parts, " + "), wrong);
     }
   }
-  if (changed.empty()) return kept("calls of odd sizes give the values of one long call");
-  return broken(fmt::format("{} of {} differ from one long call; for {}, {}", changed.size(),
-                            subject.calls().size(), changed.front(), first),
-                subject.info().contract.promises_split_calls);
+  if (changed.empty()) return holds("calls of odd sizes give the values of one long call");
+  return violated(fmt::format("{} of {} differ from one long call; for {}, {}", changed.size(),
+                              tested.calls().size(), changed.front(), first),
+                  tested.info().contract.promises_split_calls);
 }
 
 // A library may skip values between calls, but must never give them twice.
-Finding fresh_values(Subject& subject) {
-  if (subject.main().distribution) return unjudged("it gives no raw words");
-  const Split split = draw_in_parts(subject, subject.main(), kLong);
+Check fresh_values(GeneratorUnderTest& tested) {
+  if (tested.main().distribution) return not_judged("it gives no raw words");
+  const Split split = draw_in_parts(tested, tested.main(), kLong);
   const Values& values = split.values;
   std::size_t start = 0;
   for (const std::size_t part : split.parts) {
     const std::size_t found =
         part < kProbe ? start : find_run(values, start, &values.bytes[start * values.width]);
     if (found != start) {
-      return broken(
+      return violated(
           fmt::format("the call that starts at word {} repeats the words from {}", start, found));
     }
     start += part;
   }
-  return kept("no call starts with the words of an earlier one");
+  return holds("no call starts with the words of an earlier one");
 }
 
 }  // namespace randassay::commands::contract

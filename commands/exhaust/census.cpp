@@ -4,7 +4,7 @@
 // slab is counted on its own, from the tiles that reach into it. A few probes guess how far each
 // tile reaches; reading it tells the truth, and slabs that missed a tile are counted again. So a
 // transform that is piecewise monotone, or nearly so, costs about one pass. One that scatters
-// neighbouring words costs a pass for each tallyful of distinct values. The result is the same.
+// neighbouring words costs a pass for each buffer of distinct values. The result is the same.
 #include <algorithm>
 #include <atomic>
 
@@ -33,7 +33,7 @@ KeyRange padded(KeyRange range) {
 
 struct Worker {
   std::unique_ptr<TileReader> reader;
-  ValueCounts tally;
+  ValueCounts counted;
 };
 
 class Counter {
@@ -71,7 +71,7 @@ class Counter {
 
  private:
   [[noreturn]] static void fail_unrepeatable() {
-    throw ArgumentError("the transform gave different values for the same word");
+    throw InputError("the transform gave different values for the same word");
   }
 
   std::uint32_t start_of(std::size_t tile) const {
@@ -151,39 +151,39 @@ class Counter {
     reach_ = std::move(seen);
   }
 
-  void count_slab(std::size_t index, std::span<Worker> crew, std::vector<KeyRange>& seen) {
+  void count_slab(std::size_t index, std::span<Worker> workers, std::vector<KeyRange>& seen) {
     const Key last = index + 1 < edges_.size() ? edges_[index + 1] - 1 : kNanKey;
     const std::size_t tiles = tiles_of_[index].size();
-    ValueCounts& tally = crew[0].tally;
+    ValueCounts& counted = workers[0].counted;
     std::uint64_t reported = slabs_[index].words;
     Slab slab;
-    for (Key first = edges_[index];; first = tally.range().high + 1) {
-      run_workers(crew.size(), [&](unsigned member) {
-        crew[member].tally.reset({first, last});
-        read_tiles(index, tiles * member / crew.size(), tiles * (member + 1) / crew.size(),
-                   crew[member], seen);
+    for (Key first = edges_[index];; first = counted.range().high + 1) {
+      run_workers(workers.size(), [&](unsigned worker) {
+        workers[worker].counted.reset({first, last});
+        read_tiles(index, tiles * worker / workers.size(), tiles * (worker + 1) / workers.size(),
+                   workers[worker], seen);
       });
-      for (Worker& other : crew.subspan(1)) tally.merge(other.tally);
-      slab.append(summarise(tally.counts(), ideal_), ideal_);
+      for (Worker& other : workers.subspan(1)) counted.merge(other.counted);
+      slab.append(summarise(counted.counts(), ideal_), ideal_);
       if (slab.words > reported) progress_.add(slab.words - reported);
       reported = std::max(reported, slab.words);
-      if (tally.range().high == last) break;
+      if (counted.range().high == last) break;
     }
     slabs_[index] = slab;
   }
 
-  // Tallies the slab's tiles from number `first` up to `end`, and notes how far they reach.
+  // Counts the slab's tiles from number `first` up to `end`, and notes how far they reach.
   void read_tiles(std::size_t slab, std::size_t first, std::size_t end, Worker& worker,
                   std::vector<KeyRange>& seen) const {
     const auto starts = std::span(tiles_of_[slab]).subspan(first, end - first);
     worker.reader->read(starts, length_, [&](std::size_t i, std::span<const Run> runs) {
-      if (progress_.stopped()) throw Stopped();
-      const KeyRange range = worker.tally.add(runs);
+      if (progress_.stopped()) throw Interrupted();
+      const KeyRange range = worker.counted.add(runs);
       const std::size_t tile = starts[i] / length_;
       // Of the slabs that share a tile, only the lowest writes to it.
       if (reach_[tile].low >= edges_[slab]) seen[tile] = join(seen[tile], range);
     });
-    worker.tally.counts();  // Sorts on this thread what another may have to merge.
+    worker.counted.counts();  // Sorts on this thread what another may have to merge.
   }
 
   std::uint32_t first_word(Key key) {
@@ -216,19 +216,15 @@ class Counter {
 }  // namespace
 
 bool runs_on_gpu(const Transform& transform, Device choice) {
-  const bool on_gpu = choice == Device::gpu ||
-                      (choice == Device::automatic && transform.on_device && device::available());
-  if (on_gpu) device::require();
+  const bool on_gpu = uses_gpu(choice, static_cast<bool>(transform.on_device));
   if (on_gpu && !transform.on_device) {
     throw ArgumentError(transform.name + " has no kernel: no GPU compiler built it");
   }
-  if (!on_gpu && !transform.on_host) throw ArgumentError(transform.name + " runs only on a GPU");
+  if (!on_gpu && !transform.on_host) throw DeviceError(transform.name + " runs only on a GPU");
   return on_gpu;
 }
 
-}  // namespace exhaustive
-
-Census take_census(const Transform& transform, const Slice& slice, const Options& options) {
+Census count_outputs(const Transform& transform, const Slice& slice, const Options& options) {
   if (transform.word_bits < 1 || transform.word_bits > 32) {
     throw ArgumentError("a word must have from 1 to 32 bits, not " +
                         std::to_string(transform.word_bits));
@@ -237,7 +233,14 @@ Census take_census(const Transform& transform, const Slice& slice, const Options
     throw ArgumentError(transform.name + " has no word number " + std::to_string(slice.swept) +
                         "; they count from 0");
   }
-  return exhaustive::Counter(transform, slice, options).run();
+  return Counter(transform, slice, options).run();
+}
+
+}  // namespace exhaustive
+
+Census take_census(const Transform& transform, const Slice& slice, const Options& options) {
+  validate(options, "a census, which judges nothing,", 0);
+  return exhaustive::count_outputs(transform, slice, options);
 }
 
 }  // namespace randassay

@@ -19,12 +19,8 @@ using detail::with_commas;
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-Check decided(std::string name, double statistic, bool sound, std::string detail) {
-  return {.name = std::move(name),
-          .statistic = statistic,
-          .log_p = sound ? 0 : -kInfinity,
-          .detail = std::move(detail),
-          .verdict = sound ? Verdict::pass : Verdict::fail};
+Check exact_check(std::string name, double statistic, bool sound, std::string detail) {
+  return {std::move(name), statistic, sound ? 0 : -kInfinity, std::move(detail)};
 }
 
 // The shortest text that reads back as the same value.
@@ -37,10 +33,10 @@ Check tails(const Transform& transform, double lowest, double highest) {
   const Law& law = transform.distribution.law();
   const double below = law.cdf(std::nextafter(lowest, -kInfinity));
   const double above = law.survival(highest);
-  return decided("tails", below + above, true,
-                 fmt::format("they end at {} and {}; {} has {:.3g} below and {:.3g} above",
-                             text_of(lowest, transform.type), text_of(highest, transform.type),
-                             transform.distribution.to_string(), below, above));
+  return exact_check("tails", below + above, true,
+                     fmt::format("they end at {} and {}; {} has {:.3g} below and {:.3g} above",
+                                 text_of(lowest, transform.type), text_of(highest, transform.type),
+                                 transform.distribution.to_string(), below, above));
 }
 
 // The checks of one slice.
@@ -91,10 +87,10 @@ class Judge {
     const std::string support =
         fmt::format("{}{},{}{}", may_equal_low && std::isfinite(low) ? '[' : '(', text(low),
                     text(high), may_equal_high && std::isfinite(high) ? ']' : ')');
-    return decided("range", low_holds ? highest : lowest, holds,
-                   fmt::format("{} {}: lowest, {}; highest, {}",
-                               holds ? "all finite values lie in" : "some values lie outside",
-                               support, text(census_.lowest), text(census_.highest)));
+    return exact_check("range", low_holds ? highest : lowest, holds,
+                       fmt::format("{} {}: lowest, {}; highest, {}",
+                                   holds ? "all finite values lie in" : "some values lie outside",
+                                   support, text(census_.lowest), text(census_.highest)));
   }
 
   Check non_finite() const {
@@ -106,12 +102,14 @@ class Judge {
       detail += (words == 0 ? "" : "; ") + text(preimage);
       words += preimage.words;
     }
-    return decided("non_finite", static_cast<double>(words), words == 0,
-                   words == 0 ? "no word gives a NaN or an infinity" : detail);
+    Check check = exact_check("non_finite", static_cast<double>(words), words == 0,
+                              words == 0 ? "no word gives a NaN or an infinity" : detail);
+    check.violations = words;
+    return check;
   }
 
   Check distinct() const {
-    return decided(
+    return exact_check(
         "distinct", static_cast<double>(census_.distinct), true,
         fmt::format("{} words give {} distinct finite value{}", with_commas(census_.words),
                     with_commas(census_.distinct), census_.distinct == 1 ? "" : "s"));
@@ -137,9 +135,13 @@ class Judge {
     constexpr double kOwnError = 4 * std::numeric_limits<double>::epsilon();
     const double error = *census_.cdf_error;
     const double allowed = allowance(census_.cdf_error_at) + options_.tolerance + kOwnError;
-    return decided("cdf_error", error, error <= allowed,
-                   fmt::format("the CDF is off by at most {:.4g}, at {}, where {:.4g} is allowed",
-                               error, text(census_.cdf_error_at), allowed));
+    Check check =
+        exact_check("cdf_error", error, error <= allowed,
+                    fmt::format("the CDF is off by at most {:.4g}, at {}, where {:.4g} is allowed",
+                                error, text(census_.cdf_error_at), allowed));
+    check.effect = {"largest error in the CDF", error, allowed};
+    check.place.low = check.place.high = census_.cdf_error_at;
+    return check;
   }
 
   const Transform& transform_;
@@ -186,11 +188,15 @@ Report exhaust(const Transform& transform, const Options& options) {
   return run_to_verdict(options, [&](Report& report) {
     report.subject = fmt::format("every word through {}, against {}", transform.name,
                                  transform.distribution.to_string());
-    report.facts = {{"type", std::string(name_of(transform.type))},
-                    {"device", on_gpu ? device::properties().name : "CPU"}};
-    report.facts.insert(report.facts.begin(), transform.facts.begin(), transform.facts.end());
+    report.facts = transform.facts;
+    report.facts.push_back({"type", std::string(name_of(transform.type))});
+    describe_device(report, on_gpu);
     report.type = transform.type;
     report.enough_data = true;
+    if (transform.words == 2) {
+      report.notes.emplace_back(
+          "a check's name gives the pair of words: * took every value while the other was held");
+    }
 
     const std::vector<Slice> slices = slices_of(transform);
     Options each = options;
@@ -199,28 +205,20 @@ Report exhaust(const Transform& transform, const Options& options) {
         options.progress(report.n + done, total * slices.size());
       };
     }
-    try {
-      double lowest = kInfinity;
-      double highest = -kInfinity;
-      for (const Slice& slice : slices) {
-        const Census census = take_census(transform, slice, each);
-        report.n += census.words;
-        for (Check& check : Judge(transform, slice, census, options).checks()) {
-          if (transform.words == 2) check.name += label_of(slice);
-          report.checks.push_back(std::move(check));
-        }
-        if (census.distinct == 0) continue;
-        lowest = std::min(lowest, census.lowest.value);
-        highest = std::max(highest, census.highest.value);
+    double lowest = kInfinity;
+    double highest = -kInfinity;
+    for (const Slice& slice : slices) {
+      const Census census = exhaustive::count_outputs(transform, slice, each);
+      report.n += census.words;
+      for (Check& check : Judge(transform, slice, census, options).checks()) {
+        if (transform.words == 2) check.name += label_of(slice);
+        report.checks.push_back(std::move(check));
       }
-      if (lowest <= highest) report.checks.push_back(tails(transform, lowest, highest));
-    } catch (const exhaustive::Stopped&) {
-      report.interrupted = true;
+      if (census.distinct == 0) continue;
+      lowest = std::min(lowest, census.lowest.value);
+      highest = std::max(highest, census.highest.value);
     }
-    if (transform.words == 2) {
-      report.notes.emplace_back(
-          "a check's name gives the pair of words: * took every value while the other was held");
-    }
+    if (lowest <= highest) report.checks.push_back(tails(transform, lowest, highest));
   });
 }
 

@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include <randassay/transform.hpp>
+#include <randassay/exhaust.hpp>
 
 #include "stats/values/promoted.hpp"
 
@@ -49,12 +49,11 @@ class TileReader {
   virtual std::vector<Key> probe(std::span<const std::uint32_t> words) = 0;
 };
 
-struct Stopped : Error {
-  Stopped() : Error("the census was stopped before its end") {}
-};
-
 // Throws when the transform cannot run where it is asked to.
 bool runs_on_gpu(const Transform& transform, Device choice);
+
+// take_census(), for a caller that has checked the options. Throws Interrupted if it is stopped.
+Census count_outputs(const Transform& transform, const Slice& slice, const Options& options);
 
 // The transform must outlive the reader.
 std::unique_ptr<TileReader> make_reader(const Transform& transform, const Slice& slice,

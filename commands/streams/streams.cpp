@@ -131,7 +131,7 @@ class NamedStreams {
  public:
   NamedStreams(const SourceSpec& spec, std::size_t streams, const StreamsOptions& options)
       : spec_(spec), by_(options.by) {
-    if (!generators::is_generator(spec)) {
+    if (!is_generator(spec)) {
       // A misspelt generator gets the catalogue's own message.
       if (spec.name.find(':') != std::string::npos) open(spec);
       throw ArgumentError(

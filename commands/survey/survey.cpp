@@ -1,132 +1,161 @@
-#include "commands/survey/survey.hpp"
-
+// Shares alpha among a survey's cells, and joins their reports into one.
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <set>
 
 #include <randassay/audit.hpp>
 #include <randassay/detail/wording.hpp>
 
-#include "commands/survey/crew.hpp"
-#include "generators/catalog.hpp"
+#include "commands/audit/accumulators.hpp"
+#include "commands/survey/worker_pool.hpp"
 #include "runs/identity.hpp"
-#include "runs/run.hpp"
 #include "stats/numerics/tails.hpp"
 
-namespace randassay::commands {
+namespace randassay {
 namespace {
 
-std::string repeat_command(const GridCell& cell, const Survey& survey, const Options& options,
-                           double alpha) {
-  std::string command = fmt::format(
-      "randassay audit {} --dist '{}' --type {} -n {} --seed {} --alpha {}", cell.generator,
-      cell.distribution, name_of(cell.type), *survey.spec.n, survey.spec.seed, alpha);
-  if (!cell.variant.empty()) command += " --variant " + cell.variant;
-  if (options.device != Device::automatic)
-    command += options.device == Device::cpu ? " --device cpu" : " --device gpu";
-  if (options.tolerance > 0) command += fmt::format(" --tolerance {}", options.tolerance);
-  if (options.resolution && !Distribution::parse(cell.distribution).is_discrete())
-    command += fmt::format(" --resolution {}", *options.resolution);
-  return options.strict ? command + " --strict" : command;
+// Returns the plan with a name for every cell.
+Survey checked(Survey plan) {
+  if (!(plan.timeout > 0)) throw ArgumentError("the timeout must be above 0");
+  if (plan.worker_command.empty()) throw ArgumentError("a survey needs a command for its workers");
+  if (plan.cells.empty() || plan.cells.size() > commands::kMostCells)
+    throw ArgumentError("a survey takes from 1 to 1,000,000 cells");
+  if (plan.n == 0 || plan.n > commands::kMostToAudit || plan.n > INT64_MAX / plan.cells.size())
+    throw ArgumentError("a survey takes from 1 to 2^50 values in each cell, and under 2^63 in all");
+  std::set<std::string_view> names;
+  for (SurveyCell& cell : plan.cells) {
+    if (cell.name.empty()) cell.name = cell.column + ' ' + cell.row;
+    if (!names.insert(cell.name).second)
+      throw ArgumentError("two cells of the survey have the name " + cell.name);
+  }
+  return plan;
 }
 
-// The first failure, since the most specific come first; or else the smallest p-value.
-const Check& leading_check(const Report& report) {
-  const auto failed = std::ranges::find(report.checks, Verdict::fail, &Check::verdict);
-  return failed != report.checks.end()
-             ? *failed
-             : *std::ranges::min_element(report.checks, {}, &Check::log_p);
+// An equal share, rounded down to one digit so that the command which repeats a cell is short.
+double alpha_of_each(double alpha, std::size_t cells) {
+  const std::string share = fmt::format("{:.14e}", alpha / static_cast<double>(cells));
+  const double rounded = std::strtod((share[0] + share.substr(share.find('e'))).c_str(), nullptr);
+  if (rounded == 0)
+    throw ArgumentError(
+        fmt::format("alpha is {}, too small to share among {} cells", alpha, cells));
+  return rounded;
 }
 
-std::vector<Fact> identity_of(const Survey& survey, const Grid& grid, const Options& options,
-                              bool on_gpu) {
-  std::vector<Fact> facts = {{"run", "survey of " + survey.pattern},
-                             {"seed", std::to_string(survey.spec.seed)},
-                             {"n", std::to_string(*survey.spec.n)},
-                             {"timeout", fmt::to_string(survey.timeout)},
+std::vector<Fact> identity_of_survey(const Survey& plan, const Options& options, bool on_gpu) {
+  std::vector<Fact> facts = {{"run", "survey of " + plan.name},
+                             {"seed", std::to_string(plan.seed)},
+                             {"n", std::to_string(plan.n)},
+                             {"timeout", fmt::to_string(plan.timeout)},
                              made_on(on_gpu)};
   for (Fact& fact : identity_of(options)) facts.push_back(std::move(fact));
-  std::string generator;
-  for (const GridCell& cell : grid.cells) {
-    facts.push_back({"cell", cell.name()});
-    if (std::exchange(generator, cell.generator) == cell.generator) continue;
-    if (const auto& library = generators::find_generator(generator)->library)
-      facts.push_back({"library", library()});
+  const SurveyCell* last = nullptr;
+  for (const SurveyCell& cell : plan.cells) {
+    facts.push_back({"cell", cell.name});
+    const bool is_told = last && last->column == cell.column && last->library == cell.library;
+    if (!is_told && !cell.library.empty()) facts.push_back({"library", cell.library});
+    last = &cell;
   }
   return facts;
 }
 
-}  // namespace
-
-SurveyResult run_survey(const Survey& survey, const Options& options) {
-  validate(options, "a survey", kFollowsAll & ~(kFollowsBounds | kFollowsQuasiRandom));
-  if (!(survey.timeout > 0)) throw ArgumentError("the timeout must be above 0");
-  const Stopwatch stopwatch;
-  const bool on_gpu = uses_gpu(options.device);
-  const Grid grid = make_grid(survey.pattern, options.device);
-  if (grid.cells.empty()) {
-    throw ArgumentError(
-        grid.notes.empty()
-            ? fmt::format("no cell matches '{}'; see `randassay list`", survey.pattern)
-            : grid.notes[0]);
+std::string repeat_command(std::string text, const Survey& plan, double alpha) {
+  for (const auto& [key, value] :
+       {Fact{"{n}", std::to_string(plan.n)}, Fact{"{seed}", std::to_string(plan.seed)},
+        Fact{"{alpha}", fmt::to_string(alpha)}}) {
+    for (std::size_t at = 0; (at = text.find(key, at)) != std::string::npos;)
+      text.replace(at, key.size(), value);
   }
-  // Rounded down to one digit, so that a repeated cell's command is short.
-  const double share = options.alpha / grid.cells.size();
-  const double unit = std::pow(10, std::floor(std::log10(share)));
-  const double alpha = std::stod(fmt::format("{:.0e}", std::floor(share / unit) * unit));
-  std::optional<Rounds> rounds;
-  if (Rounds::are_needed(options))
-    rounds.emplace(options, identity_of(survey, grid, options, on_gpu));
-  Crew crew(grid.cells, survey, options, alpha, on_gpu);
-  Crew::Reports reports = rounds ? crew.run_in(*rounds) : crew.run_alone();
-
-  SurveyResult result{{}, survey.expectations};
-  Report& whole = result.report;
-  whole.subject =
-      survey.pattern.empty() ? "survey of every generator" : "survey of " + survey.pattern;
-  whole.alpha = options.alpha;
-  whole.notes = grid.notes;
-  whole.facts = {{"seed", std::to_string(survey.spec.seed)},
-                 {"values in each cell", detail::with_commas(*survey.spec.n)},
-                 {"device", on_gpu ? device::properties().name : "CPU"}};
-  std::vector<std::string> too_coarse;
-  for (std::size_t i = 0; i < reports.size(); ++i) {
-    if (!reports[i]) continue;
-    const GridCell& cell = grid.cells[i];
-    Report& report = *reports[i];
-    result.expectations.replace(cell.name(), report);
-    survey.expectations.apply(cell.name(), report);
-    whole.n += report.n;
-    whole.notes.insert(whole.notes.end(), report.notes.begin(), report.notes.end());
-    // No length would decide such a cell, so it must not keep the survey from passing.
-    if (report.verdict == Verdict::inconclusive && report.n >= kFewestToJudge) {
-      too_coarse.push_back(cell.name());
-      continue;
-    }
-    const Check& check = leading_check(report);
-    const std::string detail = report.verdict == Verdict::inconclusive
-                                   ? "too few values"
-                                   : check.name + ": " + check.detail;
-    whole.cells.push_back({cell.name().substr(cell.generator.size() + 1), cell.generator,
-                           report.verdict, detail, repeat_command(cell, survey, options, alpha)});
-    whole.checks.push_back({cell.name(), check.statistic,
-                            stats::log_smallest_of(check.log_p, report.checks.size()), detail, 1,
-                            report.verdict});
-  }
-  if (!too_coarse.empty()) {
-    whole.notes.push_back(
-        fmt::format("cells were left out, since their type leaves the distribution one value: {}",
-                    fmt::join(too_coarse, ", ")));
-  }
-  whole.seed = survey.spec.seed;
-  whole.enough_data = !whole.cells.empty();
-  if (rounds) rounds->describe(whole);
-  whole.interrupted = whole.interrupted || options.stopped();
-  decide(whole);
-  whole.seconds = stopwatch.seconds();
-  return result;
+  return text;
 }
 
-}  // namespace randassay::commands
+// The check that stands for a cell: its first failure, since the most specific come first, or else
+// its first accepted one, or else the one with the smallest p-value.
+Check leading_check(const Report& report) {
+  const auto order = [](const Check& check) {
+    if (check.verdict == Verdict::fail) return std::pair(0, 0.0);
+    if (check.accepted) return std::pair(1, 0.0);
+    return check.verdict == Verdict::pass ? std::pair(2, check.log_p) : std::pair(3, 0.0);
+  };
+  if (report.checks.empty()) return {};
+  Check check = *std::ranges::min_element(report.checks, {}, order);
+  const auto checks = static_cast<double>(report.checks.size());
+  check.log_p = stats::log_smallest_of(check.log_p, checks);
+  check.log_threshold = stats::log_smallest_of(check.log_threshold, checks);
+  check.detail = check.name + ": " + check.detail;
+  return check;
+}
+
+void add_cell(const SurveyCell& cell, const Report& report, std::string repeat, Report& whole) {
+  Check check = leading_check(report);
+  check.name = cell.name;
+  check.weight = 1;
+  check.verdict = report.verdict;
+  check.accepted = check.accepted && report.passed();
+  if (report.verdict == Verdict::inconclusive) {
+    check.detail =
+        report.notes.empty() ? "too few values" : fmt::to_string(fmt::join(report.notes, "; "));
+  }
+  whole.n += report.n;
+  whole.cells.push_back(
+      {cell.row, cell.column, report.verdict, check.detail, std::move(repeat), check.accepted});
+  whole.checks.push_back(std::move(check));
+}
+
+}  // namespace
+
+SurveyResult survey(const Survey& plan, const Options& options) {
+  validate(options, "a survey", kFollowsAll & ~(kFollowsBounds | kFollowsQuasiRandom));
+  const Survey named = checked(plan);
+  const double alpha = alpha_of_each(options.alpha, named.cells.size());
+  AcceptedFailures seen = named.accepted;
+  Report joined = run_to_verdict(options, [&](Report& whole) {
+    const bool on_gpu = uses_gpu(options.device);
+    whole.subject = "survey of " + (named.name.empty() ? "every generator" : named.name);
+    whole.alpha = options.alpha;
+    whole.seed = named.seed;
+    whole.notes = named.notes;
+    whole.facts = {{"seed", std::to_string(named.seed)},
+                   {"values in each cell", detail::with_commas(named.n)}};
+    describe_device(whole, on_gpu);
+
+    std::optional<Rounds> rounds;
+    if (Rounds::are_needed(options)) {
+      rounds.emplace(
+          options, identity_of_survey(named, options, on_gpu),
+          [&](const std::string& old) { return commands::upgrade_saved_reports(old, alpha); });
+    }
+    auto reports =
+        commands::WorkerPool(named, options, alpha, on_gpu).run(rounds ? &*rounds : nullptr);
+    std::vector<std::string> too_coarse;
+    for (std::size_t i = 0; i < reports.size(); ++i) {
+      if (!reports[i]) continue;
+      const SurveyCell& cell = named.cells[i];
+      Report& report = *reports[i];
+      seen.record(cell.name, report);
+      // The survey shows the notes about accepted failures, and not those of the audit itself.
+      const std::size_t own_notes = report.notes.size();
+      named.accepted.apply(cell.name, report);
+      whole.notes.insert(whole.notes.end(), report.notes.begin() + own_notes, report.notes.end());
+      report.notes.resize(own_notes);
+      // No length would decide such a cell, so it must not keep the survey from passing.
+      if (report.verdict == Verdict::inconclusive && report.n >= kFewestToJudge) {
+        too_coarse.push_back(cell.name);
+      } else {
+        add_cell(cell, report, repeat_command(cell.repeat, named, alpha), whole);
+      }
+    }
+    if (!too_coarse.empty()) {
+      whole.notes.push_back(
+          fmt::format("cells were left out, since their type leaves the distribution one value: {}",
+                      fmt::join(too_coarse, ", ")));
+    }
+    if (rounds) rounds->describe(whole);
+    whole.enough_data = !whole.cells.empty();
+    if (!whole.enough_data) whole.notes.emplace_back("no cell was run");
+  });
+  return {std::move(joined), std::move(seen)};
+}
+
+}  // namespace randassay

@@ -1,27 +1,15 @@
-// Both sides speak in lines of fields, parted by tabs. A request is a cell and its alpha. The
-// answer is any number of "alive" and "check" lines, and then "done", "unsupported" or "error".
 #include "commands/survey/worker.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
-#include <poll.h>
 #include <spawn.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstring>
-#include <istream>
-#include <ostream>
-#include <sstream>
 #include <utility>
-
-#include <randassay/audit.hpp>
-
-#include "generators/catalog.hpp"
-#include "runs/run.hpp"
-#include "stats/numerics/tails.hpp"
 
 namespace randassay::commands {
 namespace {
@@ -29,147 +17,91 @@ namespace {
 // Loading a library and starting the GPU are not the cell's time.
 constexpr double kStartSeconds = 120;
 
-std::vector<std::string> fields_of(const std::string& line) {
-  std::vector<std::string> fields;
-  std::istringstream stream(line + '\t');
-  for (std::string field; std::getline(stream, field, '\t');) fields.push_back(field);
-  return fields;
-}
-
-double number(const std::string& text) { return std::strtod(text.c_str(), nullptr); }
-
-Report broken(std::string name, std::string detail) {
+// The report of a cell that gave none of its own.
+std::string failure(std::string name, std::string detail) {
   Report report;
-  report.verdict = Verdict::fail;
-  report.checks = {
-      {std::move(name), 0, stats::kLogImpossible, std::move(detail), 0, Verdict::fail}};
-  return report;
+  report.checks = {{std::move(name), 0, -HUGE_VAL, std::move(detail), 0}};
+  report.enough_data = true;  // So that the cell passes where this failure is accepted.
+  decide(report);
+  return to_json(report);
 }
 
 }  // namespace
 
-void serve_cells(std::istream& in, std::ostream& out, const SourceSpec& spec, Options options) {
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  options.progress = [&out, since = Stopwatch()](std::uint64_t, std::uint64_t) mutable {
-    if (since.seconds() < 0.1) return;
-    since = {};
-    out << "alive" << std::endl;
-  };
-  for (std::string line; std::getline(in, line);) {
-    const std::vector<std::string> fields = fields_of(line);
-    SourceSpec cell = spec;
-    cell.name = fields.at(0);
-    cell.type = parse_type(fields.at(2));
-    cell.variant = fields.at(3);
-    options.alpha = number(fields.at(4));
-    try {
-      static_cast<void>(uses_gpu(options.device));
-      static_cast<void>(generators::find_generator(cell.name)->why_unavailable(options.device));
-      out << "alive" << std::endl;
-      const Distribution distribution = Distribution::parse(fields[1]);
-      Options own = options;
-      if (distribution.is_discrete()) own.resolution.reset();
-      const Report report = audit(cell, distribution, own);
-      for (const Check& check : report.checks) {
-        out << fmt::format("check\t{}\t{}\t{}\t{}\t{}\n", check.name, check.statistic, check.log_p,
-                           static_cast<int>(check.verdict), check.detail);
-      }
-      out << fmt::format("done\t{}\t{}", report.n, static_cast<int>(report.verdict)) << std::endl;
-    } catch (const generators::Unsupported&) {
-      out << "unsupported" << std::endl;
-    } catch (const Error& error) {
-      out << "error\t" << error.what() << std::endl;
-    }
-  }
-}
-
-Worker::Worker(std::vector<std::string> command, double timeout, const Options& options)
-    : command_(std::move(command)), timeout_(timeout), options_(options) {}
-
-void Worker::start() {
+// The worker has a process group of its own. So Ctrl-C reaches the survey alone, and end() reaches
+// whatever the worker has started.
+void Worker::spawn() {
   int ends[2];
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-    throw ArgumentError(fmt::format("cannot start a worker: {}", std::strerror(errno)));
-  }
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    throw InputError(fmt::format("cannot start a worker: {}", std::strerror(errno)));
+  channel_.emplace(ends[0]);
+  const Descriptor workers_end(ends[1]);
   std::vector<char*> arguments;
   for (std::string& word : command_) arguments.push_back(word.data());
   arguments.push_back(nullptr);
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
-  ::posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  ::posix_spawn_file_actions_adddup2(&actions, ends[1], kWorkerSocket);
+  ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  ::posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  pid_t process = 0;
   const int error =
-      ::posix_spawn(&process_, arguments[0], &actions, nullptr, arguments.data(), environ);
+      ::posix_spawnp(&process, arguments[0], &actions, &attributes, arguments.data(), environ);
+  ::posix_spawnattr_destroy(&attributes);
   ::posix_spawn_file_actions_destroy(&actions);
-  ::close(ends[1]);
-  socket_ = ends[0];
-  ended_ = false;
-  if (error != 0) {
-    process_ = 0;
-    throw ArgumentError(fmt::format("cannot start {}: {}", command_[0], std::strerror(error)));
-  }
+  if (error != 0)
+    throw InputError(fmt::format("cannot start {}: {}", command_[0], std::strerror(error)));
+  process_ = process;
 }
 
-int Worker::end() {
+std::string Worker::end() {
   int status = 0;
   if (process_ != 0) {
-    ::kill(process_, SIGKILL);
-    ::waitpid(std::exchange(process_, 0), &status, 0);
-  }
-  if (socket_ >= 0) ::close(std::exchange(socket_, -1));
-  unread_.clear();
-  return status;
-}
-
-std::optional<std::string> Worker::read_line(double seconds) {
-  const Stopwatch silence;
-  while (unread_.find('\n') == std::string::npos) {
-    if (ended_ || options_.stopped() || silence.seconds() > seconds) return std::nullopt;
-    pollfd waiting{socket_, POLLIN, 0};
-    if (::poll(&waiting, 1, 100) <= 0) continue;
-    char bytes[4096];
-    const ssize_t got = ::read(socket_, bytes, sizeof bytes);
-    ended_ = got <= 0;
-    if (got > 0) unread_.append(bytes, got);
-  }
-  const std::string line = unread_.substr(0, unread_.find('\n'));
-  unread_.erase(0, line.size() + 1);
-  return line;
-}
-
-std::optional<Report> Worker::run(const GridCell& cell, double alpha) {
-  if (process_ == 0) start();
-  const std::string request = fmt::format("{}\t{}\t{}\t{}\t{}\n", cell.generator, cell.distribution,
-                                          name_of(cell.type), cell.variant, alpha);
-  ::send(socket_, request.data(), request.size(), MSG_NOSIGNAL);
-  Report report;
-  const bool slow = generators::find_generator(cell.generator)->slow_to_seed;
-  const double timeout = timeout_ + (slow ? kStartSeconds : 0);
-  for (auto line = read_line(kStartSeconds); line; line = read_line(timeout)) {
-    const std::vector<std::string> fields = fields_of(*line);
-    if (fields[0] == "unsupported") return std::nullopt;
-    if (fields[0] == "error") {
-      end();  // After an error a GPU may refuse all further work.
-      return broken("error", fields.at(1));
-    }
-    if (fields[0] == "check") {
-      report.checks.push_back({fields.at(1), number(fields.at(2)), number(fields.at(3)),
-                               fields.at(5), 1, static_cast<Verdict>(std::stoi(fields[4]))});
-    } else if (fields[0] == "done") {
-      report.n = std::stoull(fields.at(1));
-      report.verdict = static_cast<Verdict>(std::stoi(fields.at(2)));
-      return report;
+    ::kill(-process_, SIGKILL);
+    while (::waitpid(process_, &status, 0) < 0 && errno == EINTR) {
     }
   }
-  const bool crashed = ended_;
-  const int status = end();
-  if (options_.stopped()) return std::nullopt;
-  if (!crashed)
-    return broken("hang", fmt::format("the sampler made no progress for {} s", timeout));
-  return broken("crash",
-                WIFSIGNALED(status)
-                    ? fmt::format("the process was ended: {}", ::strsignal(WTERMSIG(status)))
-                    : fmt::format("the process exited with status {}", WEXITSTATUS(status)));
+  process_ = 0;
+  channel_.reset();
+  return WIFSIGNALED(status) ? fmt::format("was ended: {}", ::strsignal(WTERMSIG(status)))
+                             : fmt::format("exited with status {}", WEXITSTATUS(status));
+}
+
+std::optional<std::string> Worker::run(const CellRequest& request, double timeout) {
+  const auto stopped = [&] { return stop_ != nullptr && *stop_; };
+  if (process_ == 0) {
+    spawn();
+    // A command that cannot serve at all says nothing about any sampler.
+    if (!channel_->receive(kStartSeconds, stop_) && !stopped()) {
+      const bool has_ended = channel_->is_closed();
+      const std::string how = end();
+      throw InputError(fmt::format("the survey's worker {} did not start serving: it {}",
+                                   command_[0], has_ended ? how : "was silent for two minutes"));
+    }
+  }
+  channel_->send(to_message(request));
+  double allowed = kStartSeconds + timeout;
+  std::optional<Message> answer;
+  while ((answer = channel_->receive(allowed, stop_)) && answer->kind == Message::alive)
+    allowed = timeout;
+  if (answer && answer->kind == Message::report) return std::move(answer->text);
+  if (answer && answer->kind == Message::left_out) return std::nullopt;
+  if (answer && answer->kind == Message::refused) {
+    Report report;
+    report.notes = {answer->text};
+    return to_json(report);
+  }
+  // The process ends even after an error, since a GPU may then refuse all further work.
+  const bool has_crashed = channel_->is_closed();
+  const std::string how = end();
+  if (stopped()) return std::nullopt;
+  if (answer) return failure("error", answer->text);
+  return has_crashed
+             ? failure("crash", "the process " + how)
+             : failure("hang", fmt::format("the sampler made no progress for {} s", allowed));
 }
 
 }  // namespace randassay::commands

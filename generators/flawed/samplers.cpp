@@ -9,6 +9,7 @@
 #include "generators/catalog.hpp"
 #include "generators/flawed/draw.hpp"
 #include "generators/flawed/quasi_random.hpp"
+#include "stats/laws/permutation.hpp"
 
 namespace randassay::generators {
 namespace {
@@ -37,6 +38,8 @@ struct Sampled {
 };
 
 Sampled sampled_by(const Control& control, const Distribution& distribution) {
+  if (const auto* rows = dynamic_cast<const stats::PermutationModel*>(&distribution.model()))
+    return {distribution, static_cast<long double>(rows->first)};
   // A control of one distribution works from the parameters.
   const bool inverts = control.example.empty() && distribution.has_law();
   const auto relative = inverts ? distribution.law().relative() : std::nullopt;
@@ -132,14 +135,14 @@ std::unique_ptr<Source> open_control(const Control& control, const Request& requ
   if (!request.distribution)
     throw Unsupported(fmt::format("{} needs --dist: it has no words", spec.name));
   const Distribution& distribution = *request.distribution;
-  if (!control.example.empty() && distribution.name() != distribution_of(control)) {
+  if (!control.example.empty() && !distribution.is(find_family(distribution_of(control)))) {
     throw Unsupported(fmt::format("{} samples only the likes of {}", spec.name, control.example));
   }
   const Distribution first = distribution.at(0);
   const Shape& batch = distribution.batch_shape();
   const auto is_long = [](std::size_t length) { return length > 1; };
   // Arrays that need the values' own axes to be broadcast cannot be taken in order.
-  if ((!first.has_law() && first.name() != "permutation") ||
+  if ((!first.has_law() && !first.is(find_family("permutation"))) ||
       !std::all_of(std::ranges::find_if(batch, is_long), batch.end(), is_long)) {
     throw Unsupported(
         fmt::format("{} does not sample {:.200}", spec.name, distribution.to_string()));

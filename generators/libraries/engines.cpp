@@ -26,17 +26,19 @@ struct Engine {
   unsigned word_bits = 32;
   bool in_every_version = true;
   bool slow_to_seed = false;
-
-  bool quasi_random() const { return std::string_view(name).find("sobol") != std::string::npos; }
 };
+
+// The parameters that a function takes after its output and its count.
+enum class Takes : std::uint8_t { nothing, mean_and_sd, poisson_mean };
 
 struct Function {
   const char* distribution;
   Type type;
   const char* name;
+  Takes takes = Takes::nothing;
 };
 
-struct Family {
+struct Vendor {
   const char* name;
   const Library& (*library)();
   std::vector<Engine> engines;
@@ -44,6 +46,11 @@ struct Family {
   bool narrows_64_bit_words;
   int poisson_switch;
   double largest_poisson_mean;
+  int first_quasi_random_code;
+
+  bool is_quasi_random(const Engine& engine) const {
+    return engine.code >= first_quasi_random_code;
+  }
 };
 
 int ordering_code(const std::string& name, bool quasi_random) {
@@ -85,19 +92,20 @@ void configure(const Library& library, void* generator, const SourceSpec& spec, 
   library.call(names.initialize, generator);
 }
 
-void check_parameters(const Family& family, const Request& request, Type type) {
+void check_parameters(const Vendor& vendor, const Request& request, const Function& function) {
   if (!request.distribution) return;
   const std::string& name = request.distribution->name();
   const std::vector<double>& parameters = request.distribution->parameters();
-  if (name == "uniform" && !is_standard_uniform(request)) {
+  if (function.takes == Takes::nothing && !is_standard_uniform(request)) {
     throw Unsupported(request.spec.name + " has no uniform but uniform(0,1)");
   }
-  if (name == "poisson" && !(parameters[0] > 0 && parameters[0] <= family.largest_poisson_mean)) {
+  if (function.takes == Takes::poisson_mean &&
+      !(parameters[0] > 0 && parameters[0] <= vendor.largest_poisson_mean)) {
     throw Unsupported(fmt::format("{} takes Poisson means above 0, up to {}", request.spec.name,
-                                  family.largest_poisson_mean));
+                                  vendor.largest_poisson_mean));
   }
   for (const double parameter : parameters) {
-    if (type == Type::f16 && static_cast<double>(Half(parameter)) != parameter) {
+    if (function.type == Type::f16 && static_cast<double>(Half(parameter)) != parameter) {
       throw Unsupported(
           fmt::format("{} takes the parameters of an f16 {} as f16, and {} is not one",
                       request.spec.name, name, parameter));
@@ -110,9 +118,8 @@ void generate(const Library& library, const Function& function, void* generator,
   const auto with = [&](auto... arguments) {
     library.call(function.name, generator, call.out, call.count, arguments...);
   };
-  const std::string_view distribution = function.distribution;
-  if (distribution == "poisson") return with(parameters[0]);
-  if (!distribution.ends_with("normal")) return with();
+  if (function.takes == Takes::nothing) return with();
+  if (function.takes == Takes::poisson_mean) return with(parameters[0]);
   visit_floating(function.type,
                  [&]<class Real>(Real) { with(Real(parameters[0]), Real(parameters[1])); });
 }
@@ -126,18 +133,18 @@ std::size_t call_size_for(const SourceInfo& info) {
   return size;
 }
 
-std::unique_ptr<Source> open_function(const Family& family, const Engine& engine,
+std::unique_ptr<Source> open_function(const Vendor& vendor, const Engine& engine,
                                       const Function& function, SourceInfo info,
                                       const Request& request) {
-  const Library& library = family.library();
-  check_parameters(family, request, function.type);
+  const Library& library = vendor.library();
+  check_parameters(vendor, request, function);
   info.on_device = library.chooses_gpu(request.device);
   if (is_standard_uniform(request)) info.bounds = Bounds::open_closed;
   const std::string& ordering = request.spec.ordering;
   if (!ordering.empty()) info.facts.push_back({"ordering", ordering});
   const std::size_t call_size = call_size_for(info);
   info.facts.push_back({"values in a call", std::to_string(call_size)});
-  const bool short_index = engine.quasi_random() && engine.word_bits == 32;
+  const bool short_index = vendor.is_quasi_random(engine) && engine.word_bits == 32;
   info.contract.farthest_offset = short_index ? UINT32_MAX : UINT64_MAX;
   info.contract.takes_streams = info.on_device;
   info.contract.promises_split_calls = false;
@@ -146,7 +153,7 @@ std::unique_ptr<Source> open_function(const Family& family, const Engine& engine
   info.contract.promises_graphs = library.has("rocrand_create_generator_host_blocking");
 
   const Handle generator = create(library, engine, info.on_device);
-  configure(library, generator.get(), request.spec, engine.quasi_random());
+  configure(library, generator.get(), request.spec, vendor.is_quasi_random(engine));
   if (info.on_device) device::synchronize();
   const std::vector<double> parameters =
       request.distribution ? request.distribution->parameters() : std::vector<double>();
@@ -155,7 +162,7 @@ std::unique_ptr<Source> open_function(const Family& family, const Engine& engine
     if (call.stream != stream)
       library.call(library.names().set_stream, generator.get(), call.stream);
     stream = call.stream;
-    generate(library, function, generator.get(), parameters, call);
+    if (call.count != 0) generate(library, function, generator.get(), parameters, call);
   };
   return open_bulk(std::move(info), generate_next, call_size);
 }
@@ -171,33 +178,33 @@ std::string why_unavailable(const Library& library, const Engine& engine, Device
   }
 }
 
-std::vector<Generator> generators_of(const Family& family) {
+std::vector<Generator> generators_of(const Vendor& vendor) {
   std::vector<Generator> all;
-  for (const Engine& engine : family.engines) {
+  for (const Engine& engine : vendor.engines) {
     Generator& generator = all.emplace_back(
-        Generator{fmt::format("{}:{}", family.name, engine.name), "the library's generate calls"});
-    for (const Function& function : family.functions) {
+        Generator{fmt::format("{}:{}", vendor.name, engine.name), "the library's generate calls"});
+    for (const Function& function : vendor.functions) {
       const bool words = *function.distribution == '\0';
       const unsigned bits = 8 * size_of(function.type);
       if (words &&
-          (bits > engine.word_bits || (bits < engine.word_bits && !family.narrows_64_bit_words))) {
+          (bits > engine.word_bits || (bits < engine.word_bits && !vendor.narrows_64_bit_words))) {
         continue;
       }
       const auto open = [&](SourceInfo info, const Request& request) {
-        return open_function(family, engine, function, std::move(info), request);
+        return open_function(vendor, engine, function, std::move(info), request);
       };
       const auto obstacle = [&](Device) -> std::string {
-        return family.library().has(function.name) ? "" : "this version lacks it";
+        return vendor.library().has(function.name) ? "" : "this version lacks it";
       };
       generator.routines.push_back(
           {function.distribution, function.type, "", function.name, open, obstacle});
     }
-    generator.edge_cases = poisson_edge_cases({family.poisson_switch});
-    generator.library = [&] { return family.library().version(); };
+    generator.edge_cases = poisson_edge_cases({vendor.poisson_switch});
+    generator.library = [&] { return vendor.library().version(); };
     generator.obstacle = [&](Device device) {
-      return why_unavailable(family.library(), engine, device);
+      return why_unavailable(vendor.library(), engine, device);
     };
-    generator.quasi_random = engine.quasi_random();
+    generator.quasi_random = vendor.is_quasi_random(engine);
     generator.has_orderings = true;
     generator.slow_to_seed = engine.slow_to_seed;
   }
@@ -207,8 +214,10 @@ std::vector<Generator> generators_of(const Family& family) {
 }  // namespace
 }  // namespace libraries
 
+using libraries::Takes;
+
 std::vector<Generator> librocrand_generators() {
-  static const libraries::Family kFamily{
+  static const libraries::Vendor kVendor{
       .name = "librocrand",
       .library = libraries::rocrand,
       .engines =
@@ -238,23 +247,24 @@ std::vector<Generator> librocrand_generators() {
               {"uniform", Type::f32, "rocrand_generate_uniform"},
               {"uniform", Type::f64, "rocrand_generate_uniform_double"},
               {"uniform", Type::f16, "rocrand_generate_uniform_half"},
-              {"normal", Type::f32, "rocrand_generate_normal"},
-              {"normal", Type::f64, "rocrand_generate_normal_double"},
-              {"normal", Type::f16, "rocrand_generate_normal_half"},
-              {"lognormal", Type::f32, "rocrand_generate_log_normal"},
-              {"lognormal", Type::f64, "rocrand_generate_log_normal_double"},
-              {"lognormal", Type::f16, "rocrand_generate_log_normal_half"},
-              {"poisson", Type::u32, "rocrand_generate_poisson"},
+              {"normal", Type::f32, "rocrand_generate_normal", Takes::mean_and_sd},
+              {"normal", Type::f64, "rocrand_generate_normal_double", Takes::mean_and_sd},
+              {"normal", Type::f16, "rocrand_generate_normal_half", Takes::mean_and_sd},
+              {"lognormal", Type::f32, "rocrand_generate_log_normal", Takes::mean_and_sd},
+              {"lognormal", Type::f64, "rocrand_generate_log_normal_double", Takes::mean_and_sd},
+              {"lognormal", Type::f16, "rocrand_generate_log_normal_half", Takes::mean_and_sd},
+              {"poisson", Type::u32, "rocrand_generate_poisson", Takes::poisson_mean},
           },
       .narrows_64_bit_words = true,
       .poisson_switch = 4000,
       .largest_poisson_mean = UINT32_MAX,
+      .first_quasi_random_code = 500,
   };
-  return generators_of(kFamily);
+  return generators_of(kVendor);
 }
 
 std::vector<Generator> libcurand_generators() {
-  static const libraries::Family kFamily{
+  static const libraries::Vendor kVendor{
       .name = "libcurand",
       .library = libraries::curand,
       .engines =
@@ -275,18 +285,19 @@ std::vector<Generator> libcurand_generators() {
               {"", Type::u32, "curandGenerate"},
               {"uniform", Type::f32, "curandGenerateUniform"},
               {"uniform", Type::f64, "curandGenerateUniformDouble"},
-              {"normal", Type::f32, "curandGenerateNormal"},
-              {"normal", Type::f64, "curandGenerateNormalDouble"},
-              {"lognormal", Type::f32, "curandGenerateLogNormal"},
-              {"lognormal", Type::f64, "curandGenerateLogNormalDouble"},
-              {"poisson", Type::u32, "curandGeneratePoisson"},
+              {"normal", Type::f32, "curandGenerateNormal", Takes::mean_and_sd},
+              {"normal", Type::f64, "curandGenerateNormalDouble", Takes::mean_and_sd},
+              {"lognormal", Type::f32, "curandGenerateLogNormal", Takes::mean_and_sd},
+              {"lognormal", Type::f64, "curandGenerateLogNormalDouble", Takes::mean_and_sd},
+              {"poisson", Type::u32, "curandGeneratePoisson", Takes::poisson_mean},
           },
       .narrows_64_bit_words = false,
       .poisson_switch = 2000,
       .largest_poisson_mean = 400000,
+      .first_quasi_random_code = 200,
   };
   return with_main_engines({"philox4x32_10", "xorwow", "mrg32k3a", "sobol32"},
-                           generators_of(kFamily));
+                           generators_of(kVendor));
 }
 
 }  // namespace randassay::generators

@@ -131,7 +131,7 @@ void Library::copy_directions(unsigned bits, bool scrambled, unsigned dimension,
 std::shared_ptr<void> Library::build_table(const Distribution& distribution) const {
   const std::vector<double>& parameters = distribution.parameters();
   void* table = nullptr;
-  if (distribution.name() == "poisson") {
+  if (distribution.is(find_family("poisson"))) {
     call(names_.create_poisson_table, parameters[0], &table);
   } else {
     call(names_.create_table, parameters.data(), static_cast<unsigned>(parameters.size()), 0U,

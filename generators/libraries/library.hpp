@@ -46,7 +46,7 @@ class Library {
     return reinterpret_cast<int (*)(Arguments...)>(require(function))(arguments...);
   }
 
-  // The same, but throws: Unsupported if the library declines, and Error if it fails.
+  // The same, but throws: Unsupported if the library declines, and DeviceError if it fails.
   template <class... Arguments>
   void call(const std::string& function, Arguments... arguments) const {
     check(function, status_of(function, arguments...));
@@ -58,9 +58,7 @@ class Library {
   std::string why_no_directions() const;
   std::string why_no_tables(Device device) const;
 
-  bool chooses_gpu(Device device) const {
-    return device != Device::cpu && why_not_on_gpu().empty();
-  }
+  bool chooses_gpu(Device device) const { return uses_gpu(device) && why_not_on_gpu().empty(); }
 
   // Copies `bits` words of that many bits, and for a scrambled engine one more to `scramble`.
   void copy_directions(unsigned bits, bool scrambled, unsigned dimension, void* vectors,

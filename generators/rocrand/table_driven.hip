@@ -106,7 +106,7 @@ Generator mtgp32() {
   Generator generator = engine<api::ByBlock<Mtgp32>>("mtgp32", {kPoissonSwitch});
   if (!Mtgp32::kRunsOnHost) {
     generator.obstacle = [](Device device) -> std::string {
-      return device == Device::cpu || !device::available() ? "this version needs a GPU for it" : "";
+      return device != Device::gpu && !uses_gpu(device) ? "this version needs a GPU for it" : "";
     };
   }
   return generator;

@@ -113,12 +113,34 @@ Generate draw(Refill refill, const Parameters& parameters) {
   };
 }
 
+// What <random> says of one sampler, beyond its distribution.
+struct Specification {
+  // Where it takes less than the distribution allows: beyond that its behaviour is undefined.
+  const char* precondition = nullptr;
+  bool (*is_met)(const Parameters&) = nullptr;
+  bool takes_count_in_type = false;
+  std::optional<Bounds> bounds = {};
+  const char* variant = "";
+};
+
+// The standard excludes b for every a and b.
+constexpr Specification kUniform{.bounds = Bounds::closed_open};
+constexpr Specification kCanonical{"uniform(0,1)",
+                                   [](const Parameters& p) { return p[0] == 0 && p[1] == 1; },
+                                   false, Bounds::closed_open, "canonical"};
+constexpr Specification kBinomial{.takes_count_in_type = true};
+constexpr Specification kPoisson{"a mean above 0", [](const Parameters& p) { return p[0] > 0; }};
+constexpr Specification kGeometric{"p below 1", [](const Parameters& p) { return p[0] < 1; }};
+constexpr Specification kNegativeBinomial{
+    "a whole k, and p below 1",
+    [](const Parameters& p) { return p[0] == std::floor(p[0]) && p[1] < 1; }, true};
+
 struct Entry {
   const char* distribution;
   Type type;
   const char* call;
   Generate (*draw)(Refill, const Parameters&);
-  const char* variant;
+  Specification specification;
 };
 
 template <class Engine>
@@ -127,8 +149,8 @@ class Table {
   Table() {
     add<Raw<std::conditional_t<(Engine::max() >> 32 != 0), std::uint64_t, std::uint32_t>>>(
         "", "operator()");
-    add_real<std::uniform_real_distribution>("uniform", "std::uniform_real_distribution");
-    add_real<Canonical>("uniform", "std::generate_canonical", "canonical");
+    add_real<std::uniform_real_distribution>("uniform", "std::uniform_real_distribution", kUniform);
+    add_real<Canonical>("uniform", "std::generate_canonical", kCanonical);
     add_real<std::normal_distribution>("normal", "std::normal_distribution");
     add_real<std::lognormal_distribution>("lognormal", "std::lognormal_distribution");
     add_real<std::exponential_distribution>("exponential", "std::exponential_distribution");
@@ -144,11 +166,11 @@ class Table {
     add<std::uniform_int_distribution<std::uint16_t>>("uniform_int",
                                                       "std::uniform_int_distribution");
     add<std::bernoulli_distribution>("bernoulli", "std::bernoulli_distribution");
-    add_whole<std::binomial_distribution>("binomial", "std::binomial_distribution");
-    add_whole<std::poisson_distribution>("poisson", "std::poisson_distribution");
-    add_whole<std::geometric_distribution>("geometric", "std::geometric_distribution");
-    add_whole<std::negative_binomial_distribution>("negative_binomial",
-                                                   "std::negative_binomial_distribution");
+    add_whole<std::binomial_distribution>("binomial", "std::binomial_distribution", kBinomial);
+    add_whole<std::poisson_distribution>("poisson", "std::poisson_distribution", kPoisson);
+    add_whole<std::geometric_distribution>("geometric", "std::geometric_distribution", kGeometric);
+    add_whole<std::negative_binomial_distribution>(
+        "negative_binomial", "std::negative_binomial_distribution", kNegativeBinomial);
     add_whole<std::discrete_distribution>("categorical", "std::discrete_distribution");
     add<Shuffle>("permutation", "std::shuffle");
   }
@@ -157,40 +179,27 @@ class Table {
 
  private:
   template <class Sampler>
-  void add(const char* distribution, const char* call, const char* variant = "") {
+  void add(const char* distribution, const char* call, const Specification& specification = {}) {
     entries.push_back({distribution, type_of<typename Sampler::result_type>(), call,
-                       draw<Engine, Sampler>, variant});
+                       draw<Engine, Sampler>, specification});
   }
 
   template <template <class> class Sampler>
-  void add_real(const char* distribution, const char* call, const char* variant = "") {
-    add<Sampler<float>>(distribution, call, variant);
-    add<Sampler<double>>(distribution, call, variant);
+  void add_real(const char* distribution, const char* call,
+                const Specification& specification = {}) {
+    add<Sampler<float>>(distribution, call, specification);
+    add<Sampler<double>>(distribution, call, specification);
   }
 
   template <template <class> class Sampler>
-  void add_whole(const char* distribution, const char* call) {
-    add<Sampler<std::int32_t>>(distribution, call);
-    add<Sampler<std::uint32_t>>(distribution, call);
-    add<Sampler<std::int64_t>>(distribution, call);
-    add<Sampler<std::uint64_t>>(distribution, call);
+  void add_whole(const char* distribution, const char* call,
+                 const Specification& specification = {}) {
+    add<Sampler<std::int32_t>>(distribution, call, specification);
+    add<Sampler<std::uint32_t>>(distribution, call, specification);
+    add<Sampler<std::int64_t>>(distribution, call, specification);
+    add<Sampler<std::uint64_t>>(distribution, call, specification);
   }
 };
-
-// Where <random> takes less than the distribution allows. Beyond that its behaviour is undefined.
-void check_parameters(const Entry& entry, const Request& request, const Parameters& parameters) {
-  const std::string_view name = entry.distribution;
-  const auto demand = [&](bool met, const char* what) {
-    if (!met) throw Unsupported(fmt::format("{} needs {}", entry.call, what));
-  };
-  if (*entry.variant != '\0') demand(is_standard_uniform(request), "uniform(0,1)");
-  if (name == "poisson") demand(parameters[0] > 0, "a mean above 0");
-  if (name == "geometric") demand(parameters[0] < 1, "p below 1");
-  if (name == "negative_binomial") {
-    demand(parameters[0] == std::floor(parameters[0]) && parameters[1] < 1,
-           "a whole k, and p below 1");
-  }
-}
 
 std::string library_version() {
 #if defined(_GLIBCXX_RELEASE)
@@ -209,12 +218,19 @@ Generator engine_of(const std::string& name, Start start, unsigned bits,
     const auto open = [entry, start](SourceInfo info, const Request& request) {
       check_serial_start(request.spec);
       const Parameters parameters = exact_parameters(request);
-      check_parameters(entry, request, parameters);
-      // The standard excludes b for every a and b.
-      if (std::string_view(entry.distribution) == "uniform") info.bounds = Bounds::closed_open;
+      const Specification& its = entry.specification;
+      if (its.is_met != nullptr && !its.is_met(parameters))
+        throw Unsupported(fmt::format("{} needs {}", entry.call, its.precondition));
       return open_bulk(std::move(info), entry.draw(start(request.spec), parameters));
     };
-    generator.routines.push_back({entry.distribution, entry.type, entry.variant, entry.call, open});
+    generator.routines.push_back({entry.distribution,
+                                  entry.type,
+                                  entry.specification.variant,
+                                  entry.call,
+                                  open,
+                                  {},
+                                  entry.specification.bounds,
+                                  entry.specification.takes_count_in_type});
   }
   if (bits % 32 != 0)
     generator.routines.push_back(packed_routine(generator.routines.front(), bits));

@@ -130,9 +130,6 @@ std::unique_ptr<Source> open_draw(SourceInfo info, const Request& request) {
   info.on_device = uses_gpu(request.device);
   info.contract.takes_threads = info.on_device;
   if (kJumps<Engine>) info.contract.farthest_offset = UINT64_MAX;
-  if (request.distribution && request.distribution->name() == "uniform") {
-    info.bounds = Bounds::closed_open;
-  }
   Engine engine(static_cast<typename Engine::result_type>(request.spec.seed));
   engine.discard(request.spec.offset);
   const Draw draw(exact_parameters(request));
@@ -157,6 +154,7 @@ template <class Engine, class Real>
 void add_real(std::vector<Routine>& routines) {
   routines.push_back(routine<Engine, Sampled<thrust::uniform_real_distribution<Real>>>(
       "uniform", "thrust::uniform_real_distribution"));
+  routines.back().bounds = Bounds::closed_open;
   routines.push_back(routine<Engine, Sampled<thrust::normal_distribution<Real>>>(
       "normal", "thrust::normal_distribution"));
 }

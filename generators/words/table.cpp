@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "generators/bulk.hpp"
 #include "generators/words/serial.hpp"
 #include "generators/words/words.hpp"
 
@@ -13,19 +14,6 @@ namespace words {
 namespace {
 
 constexpr uint64_t kLongestDiscard = uint64_t{1} << 32;
-
-class SerialSource final : public Source {
- public:
-  SerialSource(SourceInfo info, Fill fill) : Source(std::move(info)), fill_(std::move(fill)) {}
-
-  View produce(uint64_t /*first*/, std::size_t count, void* scratch) override {
-    fill_(scratch, count);
-    return {scratch, count, info().type};
-  }
-
- private:
-  Fill fill_;
-};
 
 template <class Engine>
 std::unique_ptr<Source> open_engine(const Request& request) {
@@ -117,8 +105,8 @@ std::unique_ptr<Source> open_serial(SourceInfo info, Fill fill, std::uint64_t di
   for (uint64_t done = 0; done < discard; done += dropped.size()) {
     fill(dropped.data(), std::min<uint64_t>(dropped.size(), discard - done));
   }
-  info.sequential = true;
-  return std::make_unique<SerialSource>(std::move(info), std::move(fill));
+  return open_bulk(std::move(info),
+                   [fill = std::move(fill)](const Call& call) { fill(call.out, call.count); });
 }
 
 }  // namespace words
@@ -126,8 +114,7 @@ std::unique_ptr<Source> open_serial(SourceInfo info, Fill fill, std::uint64_t di
 std::vector<Generator> word_generators() {
   std::vector<Generator> all = words::serial_generators();
   for (Generator& each : words::counter_based_generators()) all.push_back(std::move(each));
-  std::stable_partition(all.begin(), all.end(),
-                        [](const auto& each) { return !each.name.starts_with("flawed:"); });
+  std::ranges::stable_sort(all, std::greater(), &Generator::family);  // The sound ones first.
   return all;
 }
 

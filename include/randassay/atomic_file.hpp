@@ -1,4 +1,6 @@
-// A file that is written whole or not at all.
+// A file that is written whole or not at all, as the command line writes its reports. Where the
+// file system can, the draft has no name until it is committed, so that a killed process leaves
+// none.
 #pragma once
 
 #include <cstdio>
@@ -9,7 +11,7 @@ namespace randassay {
 
 class AtomicFile {
  public:
-  // Throws at once if the path cannot be written.
+  // Throws InputError at once if the path cannot be written.
   explicit AtomicFile(const std::string& path);
   ~AtomicFile();
   AtomicFile(const AtomicFile&) = delete;
@@ -24,12 +26,16 @@ class AtomicFile {
   // Until this returns, the path holds what it held before.
   void commit();
 
+  // Of the draft, for a lock that is to be held from the moment that it takes the path.
+  int descriptor();
+
  private:
-  void open();
+  std::FILE* file();
   [[noreturn]] void fail() const;
 
   std::string path_;
   std::string draft_;  // Empty for a device or a pipe, which is written in place.
+  bool is_unnamed_ = false;
   std::FILE* file_ = nullptr;
 };
 

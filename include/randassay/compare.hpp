@@ -22,10 +22,10 @@ Report compare_exactly(View a, View b, const Options& options = {});
 struct SourcePair {
   SourceSpec a;
   SourceSpec b;
-  // What generators are to sample. Unset: their raw words.
+  // What generators are to sample. Unset: their raw words. Two files take none.
   std::optional<Distribution> distribution = std::nullopt;
   // A source of more bytes is not kept, and both are then compared through sketches.
-  // Unset: an eighth of the memory that this process may use.
+  // Unset: an eighth of the memory that this process may use. Half of that memory is the most.
   std::optional<std::uint64_t> most_bytes = std::nullopt;
 };
 

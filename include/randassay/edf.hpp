@@ -16,7 +16,7 @@ class Edf {
     double upper;
   };
 
-  // Throws Error if the sample is empty or holds a NaN.
+  // Throws InputError if the sample is empty or holds a NaN.
   explicit Edf(View sample);
 
   std::size_t size() const { return sorted_.size(); }

@@ -34,7 +34,8 @@ struct Census {
   double cdf_error_at = 0;
 };
 
-// The figures for a transform of one word, and for one slice of a transform of two.
+// The figures for a transform of one word, and for one slice of a transform of two. They judge
+// nothing, and so refuse the options that would. Options::stop makes them throw Interrupted.
 Census take_census(const Transform& transform, const Options& options = {});
 Census take_census(const Transform& transform, const Slice& slice, const Options& options = {});
 

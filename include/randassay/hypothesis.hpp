@@ -1,7 +1,7 @@
 // The classical tests, one function each. docs/compare.md says how good each p-value is.
 //
-// Samples may be of any element type, on the host or the device, in any order, and are left
-// unchanged. An empty sample throws Error, and so does a NaN, with its index.
+// Samples may be of any element type and layout, on the host or the device, in any order, and are
+// left unchanged. An empty sample throws InputError, and so does a NaN, with its index.
 #pragma once
 
 #include <cmath>
@@ -34,7 +34,7 @@ struct KsResult : TestResult {
 KsResult ks_test(View a, View b, Alternative alternative = Alternative::two_sided,
                  unsigned threads = 0);
 // The same, for many calls on the device: it keeps its 12 MiB of working memory in `scratch`, which
-// may start empty.
+// may start empty, and must stay with one GPU.
 KsResult ks_test(View a, View b, Buffer<std::byte>& scratch,
                  Alternative alternative = Alternative::two_sided);
 KsResult ks_test(View sample, const Distribution& distribution,

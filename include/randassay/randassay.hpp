@@ -1,16 +1,20 @@
 // The whole library, without GoogleTest. Link randassay::randassay.
 #pragma once
 
+#include <randassay/accepted_failures.hpp>
 #include <randassay/array.hpp>
 #include <randassay/audit.hpp>
 #include <randassay/auditor.hpp>
 #include <randassay/bits.hpp>
 #include <randassay/buffer.hpp>
+#include <randassay/catalog.hpp>
 #include <randassay/compare.hpp>
 #include <randassay/contracts.hpp>
 #include <randassay/density.hpp>
 #include <randassay/edf.hpp>
+#include <randassay/emit.hpp>
 #include <randassay/exhaust.hpp>
 #include <randassay/hypothesis.hpp>
 #include <randassay/moments.hpp>
+#include <randassay/survey.hpp>
 #include <randassay/team.hpp>

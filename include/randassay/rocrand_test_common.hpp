@@ -14,6 +14,7 @@
 #include <cstddef>
 #include <cstdlib>
 #include <iostream>
+#include <iterator>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -68,9 +69,9 @@ Moments moments_of(const Values& values) {
 template <class A, class B>
 testing::AssertionResult sizes_equal(const char* a_text, const char* b_text, const A& a,
                                      const B& b) {
-  if (a.size() == b.size()) return testing::AssertionSuccess();
-  return testing::AssertionFailure()
-         << a_text << ".size() is " << a.size() << ", but " << b_text << ".size() is " << b.size();
+  if (std::size(a) == std::size(b)) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << a_text << ".size() is " << std::size(a) << ", but "
+                                     << b_text << ".size() is " << std::size(b);
 }
 
 // A float in full, and a byte as a number.
@@ -87,7 +88,7 @@ template <class A, class B>
 testing::AssertionResult vectors_equal(const char* a_text, const char* b_text, const A& a,
                                        const B& b) {
   const testing::AssertionResult sizes = sizes_equal(a_text, b_text, a, b);
-  for (std::size_t i = 0; sizes && i < a.size(); ++i) {
+  for (std::size_t i = 0; sizes && i < std::size(a); ++i) {
     if (widen_on_host(a[i]) == widen_on_host(b[i])) continue;
     return testing::AssertionFailure()
            << a_text << '[' << i << "] is " << value_text(widen_on_host(a[i])) << ", but " << b_text
@@ -101,7 +102,7 @@ testing::AssertionResult vectors_near(const char* a_text, const char* b_text,
                                       const char* /*error_text*/, const A& a, const B& b,
                                       double abs_error) {
   const testing::AssertionResult sizes = sizes_equal(a_text, b_text, a, b);
-  for (std::size_t i = 0; sizes && i < a.size(); ++i) {
+  for (std::size_t i = 0; sizes && i < std::size(a); ++i) {
     const auto x = static_cast<double>(widen_on_host(a[i]));
     const auto y = static_cast<double>(widen_on_host(b[i]));
     if (x == y || std::abs(x - y) <= abs_error) continue;
@@ -123,6 +124,17 @@ auto to_host(const T& value) {
   return randassay::detail::widen_on_host(value);
 }
 
+// As the macros, but a failure ends only this function, and not its caller.
+template <class T>
+void assert_eq(const std::vector<T>& a, const std::vector<T>& b) {
+  ASSERT_VEC_EQ(a, b);
+}
+
+template <class T>
+void assert_near(const std::vector<T>& a, const std::vector<T>& b, double abs_error) {
+  ASSERT_VEC_NEAR(a, b, abs_error);
+}
+
 template <class Values = std::vector<double>>
 double get_mean(const Values& values) {
   return randassay::detail::moments_of(values).mean();
@@ -140,7 +152,8 @@ struct EDF {
   // Throws randassay::Error for a NaN, which has no place in the order.
   template <class Values = std::vector<double>>
   EDF(const Values& values)
-      : sample(values.size() == 0 ? std::vector<double>() : randassay::Edf(values).sorted()),
+      : sample(randassay::View(values).empty() ? std::vector<double>()
+                                               : randassay::Edf(values).sorted()),
         n(static_cast<double>(sample.size())) {}
 
   double operator()(double x) const {

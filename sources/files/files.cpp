@@ -44,20 +44,10 @@ std::unique_ptr<Source> open_raw(std::unique_ptr<Input> input, const Request& re
 
 }  // namespace
 
-void refuse_generator_options(const SourceSpec& spec) {
-  for (const auto& [option, is_given] : {std::pair{"offset", spec.offset != 0},
-                                         {"variant", !spec.variant.empty()},
-                                         {"ordering", !spec.ordering.empty()},
-                                         {"dimensions", spec.dimensions != 1}}) {
-    if (is_given)
-      throw ArgumentError(
-          fmt::format("--{} is for generators, and '{}' is none", option, spec.name));
-  }
-}
+bool is_standard_input(const std::string& name) { return name == "-" || piped_word_type(name); }
 
 std::unique_ptr<Source> open_file(const Request& request) {
   const SourceSpec& spec = request.spec;
-  if (!request.is_shared) refuse_generator_options(spec);
   if (const std::optional<Type> word = piped_word_type(spec.name)) {
     if (spec.type && size_of(*spec.type) != size_of(*word)) {
       throw ArgumentError(

@@ -15,7 +15,7 @@ inline std::unique_ptr<Source> open_file(const SourceSpec& spec) {
   return open_file(Request{spec, std::nullopt});
 }
 
-// Throws if the spec of a file has an option that only a generator can follow.
-void refuse_generator_options(const SourceSpec& spec);
+// Whether that is "-", or one of stdin8 ... stdin64.
+bool is_standard_input(const std::string& name);
 
 }  // namespace randassay::files

@@ -26,15 +26,19 @@ std::string first_unusual(const Evidence& evidence, End end) {
   return first == 0 ? "" : "; the first so far out is at " + index_text(first);
 }
 
-// The values in the finite bins that lie wholly beyond a limit.
+// How many finite values lie beyond a limit, at least. The bin that holds the limit has values from
+// both sides, so all that chance could put in it are taken off.
 double count_beyond(const Evidence& evidence, End end, double limit) {
   const BinnedLaw& bins = evidence.bins();
-  double count = 0;
+  double seen = 0;
+  double due = 0;
   for (int bin = 1; bin + 1 < bins.size(); ++bin) {
-    const double nearest = bins.format().value(end == kLow ? bins.last(bin) : bins.first(bin));
-    if (end == kLow ? nearest < limit : nearest > limit) count += evidence.count(bin, bin + 1);
+    const double outer = bins.format().value(end == kLow ? bins.first(bin) : bins.last(bin));
+    if (end == kLow ? outer >= limit : outer <= limit) continue;
+    seen += evidence.count(bin, bin + 1);
+    due += evidence.n() * bins.mass(bin, bin + 1);
   }
-  return count;
+  return std::round(seen - due - 7 * std::sqrt(due));
 }
 
 // Describes values within a discrete law's ends that it cannot give, if there are any, and counts

@@ -43,10 +43,10 @@ Cell checked_totals(View a, View b) {
     if (sums.least_count >= 0 && !std::isnan(sums.a + sums.b)) return;
     std::size_t i = 0;
     while (block_a[i] >= 0 && block_b[i] >= 0) ++i;
-    throw ArgumentError(fmt::format("the count at index {} is negative or NaN", first + i));
+    throw InputError(fmt::format("the count at index {} is negative or NaN", first + i));
   });
   if (!(total.a > 0 && total.b > 0 && std::isfinite(total.a + total.b))) {
-    throw ArgumentError("each row of counts must have a finite total above 0");
+    throw InputError("each row of counts must have a finite total above 0");
   }
   return total;
 }

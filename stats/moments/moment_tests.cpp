@@ -78,8 +78,8 @@ double rounding_allowance(Type type, const Law& law) {
 void require_spread(const Moments& moments, double spread, double least_count) {
   if (!(spread > 0 && std::isfinite(spread)))
     throw ArgumentError("the spread must be finite and above 0");
-  if (moments.count() < least_count) throw ArgumentError("there are too few values for this test");
-  if (std::isnan(moments.mean())) throw ArgumentError("these values have no mean: they hold a NaN");
+  if (moments.count() < least_count) throw InputError("there are too few values for this test");
+  if (std::isnan(moments.mean())) throw InputError("these values have no mean: they hold a NaN");
 }
 
 }  // namespace

@@ -20,10 +20,14 @@ bool is_near_mean(const Moments::PowerSums& sums) {
 
 void Moments::add(View values) {
   if (values.empty()) return;
+  const DeviceScope scope(values);
+  const Array packed = contiguous(in_storage_order(values));
+  values = packed;
   const bool on_device = is_on_device(values.memory());
   const auto sum_powers = on_device ? stats::device_power_sums : stats::host_power_sums;
   const std::size_t block_size = on_device ? values.size() : kHostBlock;
-  double origin = stats::value_at(values, 0);
+  double origin = 0;
+  stats::convert(on_host(values.subview(0, 1)), Type::f64, &origin);
   if (!std::isfinite(origin)) origin = 0;
   for (std::size_t first = 0; first < values.size(); first += block_size) {
     const View block = values.subview(first, block_size);

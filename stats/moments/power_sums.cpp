@@ -16,8 +16,14 @@ HWY_BEFORE_NAMESPACE();
 namespace randassay::stats::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
+// The terms that a lane adds before its sum joins the total. Ties round the same way each time, so
+// the error of a sum grows with its number of terms, and not with the root of that.
+constexpr std::size_t kTermsInLane = 128;
+
+// Adds the `size` values of one stretch. There are `readable` values from its start.
 template <class T>
-void add_powers(const T* values, std::size_t size, double origin, Moments::PowerSums& sums) {
+void add_stretch(const T* values, std::size_t size, std::size_t readable, double origin,
+                 Moments::PowerSums& sums) {
   const hn::ScalableTag<double> tag;
   const std::size_t lanes = Lanes(tag);
   auto first = Zero(tag);
@@ -26,7 +32,7 @@ void add_powers(const T* values, std::size_t size, double origin, Moments::Power
   auto fourth = first;
   std::size_t i = 0;
   for (; i + lanes <= size; i += lanes) {
-    hwy::Prefetch(values + std::min(i + 4096 / sizeof(T), size - 1));
+    hwy::Prefetch(values + std::min(i + 4096 / sizeof(T), readable - 1));
     auto d = Set(tag, origin);
     if constexpr (std::is_same_v<T, float>) {
       d = Sub(PromoteTo(tag, LoadU(hn::Rebind<float, decltype(tag)>(), values + i)), d);
@@ -44,6 +50,13 @@ void add_powers(const T* values, std::size_t size, double origin, Moments::Power
   sums.third += GetLane(SumOfLanes(tag, third));
   sums.fourth += GetLane(SumOfLanes(tag, fourth));
   for (; i < size; ++i) add_deviation(sums, deviation(values[i], origin));
+}
+
+template <class T>
+void add_powers(const T* values, std::size_t size, double origin, Moments::PowerSums& sums) {
+  const std::size_t stretch = kTermsInLane * Lanes(hn::ScalableTag<double>());
+  for (std::size_t first = 0; first < size; first += stretch)
+    add_stretch(values + first, std::min(stretch, size - first), size - first, origin, sums);
 }
 
 Moments::PowerSums power_sums(View values, double origin) {

@@ -65,7 +65,7 @@ class HostPasses final : public BucketPasses<Number> {
                        [](Number number) { return key_of(number); });
       }
     });
-    if (written != size) throw ArgumentError("the values changed while they were being compared");
+    if (written != size) throw InputError("the values changed while they were being compared");
   }
 
  private:

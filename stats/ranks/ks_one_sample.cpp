@@ -122,7 +122,10 @@ template <class Number>
 class CountedSample {
  public:
   CountedSample(View sample, const Law& law, GapToCdf& gap)
-      : law_(law), gap_(gap), passes_(stats::host_passes<Number>(sample, {}, 1)) {
+      : law_(law),
+        gap_(gap),
+        host_(stats::unordered_on_host(sample)),
+        passes_(stats::host_passes<Number>(host_, {}, 1)) {
     map_ = stats::count_into_buckets<Number>(*passes_, sample.size(), 0, pivots_);
     const std::vector<std::uint64_t> counts = std::move(passes_->take_counts()[0]);
     if (counts.back() > 0) stats::refuse_nan(sample, "the sample");
@@ -218,6 +221,7 @@ class CountedSample {
 
   const Law& law_;
   GapToCdf& gap_;
+  Array host_;
   std::unique_ptr<stats::BucketPasses<Number>> passes_;
   std::vector<Number> pivots_;
   stats::BucketMap<Number> map_;
@@ -234,8 +238,7 @@ KsResult ks_test(View sample, const Distribution& distribution, Alternative alte
     gap.search(Edf(sample).sorted(), 0);
   } else {
     stats::visit_promoted(stats::promoted_type(sample.type()), [&]<class Number>(Number /*zero*/) {
-      const Array host = on_host(sample);
-      CountedSample<Number>(host.view(), distribution.law(), gap).search();
+      CountedSample<Number>(sample, distribution.law(), gap).search();
     });
   }
   KsResult result = gap.best();

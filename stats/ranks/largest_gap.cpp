@@ -19,7 +19,7 @@ constexpr std::uint64_t kResolvedTail = 512;
 GapScale scale_for(std::int64_t n, std::int64_t m, Alternative alternative) {
   const std::int64_t divisor = std::gcd(n, m);
   if (n / divisor > INT64_MAX / m) {
-    throw ArgumentError("the least common multiple of the two sizes must be below 2^63");
+    throw InputError("the least common multiple of the two sizes must be below 2^63");
   }
   return {m / divisor, n / divisor, alternative};
 }
@@ -156,15 +156,18 @@ void search(View a, View b, const GapSearch& how, GapTracker& tracker) {
     const auto keys_a = sorted_keys<Number>(a, kFirstSample);
     const auto keys_b = sorted_keys<Number>(b, kSecondSample);
     tracker.pass_sorted<Number>({0, 0, 0, a.size(), b.size()}, keys_a.data(), keys_b.data());
-  } else if (is_on_device(a.memory()) && is_on_device(b.memory())) {
+  } else if (share_a_gpu(a, b)) {
+    const DeviceScope scope_of_a(a);
+    const DeviceScope scope_of_b(b);
+    const Array packed_a = contiguous(in_storage_order(a));
+    const Array packed_b = contiguous(in_storage_order(b));
     Buffer<std::byte> own_scratch;
-    search_buckets(
-        *device_passes<Number>(a, b, how.scratch != nullptr ? *how.scratch : own_scratch), a, b,
-        tracker);
+    Buffer<std::byte>& scratch = how.scratch != nullptr ? *how.scratch : own_scratch;
+    search_buckets(*device_passes<Number>(packed_a, packed_b, scratch), a, b, tracker);
   } else {
-    const Array host_a = on_host(a);
-    const Array host_b = on_host(b);
-    search_buckets(*host_passes<Number>(host_a.view(), host_b.view(), how.threads), a, b, tracker);
+    const Array host_a = unordered_on_host(a);
+    const Array host_b = unordered_on_host(b);
+    search_buckets(*host_passes<Number>(host_a, host_b, how.threads), a, b, tracker);
   }
 }
 

@@ -16,7 +16,7 @@ bool is_unsigned(Type type) { return type >= Type::u8; }
 // Whether a sample's values, if they are 64-bit integers, all lie from `least` to `most`.
 bool wide_integers_within(View values, std::int64_t least, std::int64_t most) {
   if (is_floating(promoted_type(values.type()))) return true;
-  const Array host = on_host(values);
+  const Array host = unordered_on_host(values);
   const std::span bits(host.view().as<std::int64_t>(), values.size());
   if (is_unsigned(values.type())) least = 0;
   return std::all_of(bits.begin(), bits.end(), [&](auto x) { return least <= x && x <= most; });
@@ -63,18 +63,20 @@ void convert(View values, Type target, void* out) {
   });
 }
 
-double value_at(View values, std::size_t index) {
-  double value = 0;
-  convert(on_host(values.subview(index, 1)).view(), Type::f64, &value);
-  return value;
+bool share_a_gpu(const View& a, const View& b) {
+  const auto gpu = [](const View& values) {
+    return values.device() < 0 ? device::current() : values.device();
+  };
+  return is_on_device(a.memory()) && is_on_device(b.memory()) && gpu(a) == gpu(b);
 }
 
 std::size_t first_nan(View values) {
   if (!is_floating(values.type())) return values.size();
-  constexpr std::size_t kPiece = std::size_t{1} << 22;
-  for (std::size_t first = 0; first < values.size(); first += kPiece) {
-    const Array host = on_host(values.subview(first, kPiece));
-    const View piece = host.view();
+  const DeviceScope scope(values);
+  Array room(values.type(), {std::min<std::size_t>(values.size(), 1 << 20)});
+  for (std::size_t first = 0; first < values.size(); first += room.view().size()) {
+    const View piece = room.view().subview(0, values.size() - first);
+    gather(values, first, piece.size(), room.writable(), Memory::host);
     const std::size_t index = visit_floating(piece.type(), [&]<class T>(T /*zero*/) {
       const auto is_nan = [](T x) { return std::isnan(static_cast<double>(x)); };
       return std::find_if(piece.as<T>(), piece.as<T>() + piece.size(), is_nan) - piece.as<T>();
@@ -99,7 +101,7 @@ void sort_keys(std::int64_t* keys, std::size_t size) { sort_any(keys, size); }
 template <class Number>
 void write_sorted_keys(View values, std::string_view name, Key<Number>* keys) {
   refuse_empty(values, name);
-  const Array host = on_host(values);
+  const Array host = unordered_on_host(values);
   std::array<Number, 1024> room;
   for (std::size_t first = 0; first < values.size(); first += room.size()) {
     const auto numbers = promoted(host.view().subview(first, room.size()), room.data());
@@ -109,7 +111,7 @@ void write_sorted_keys(View values, std::string_view name, Key<Number>* keys) {
   sort_keys(keys, values.size());
   if (std::isnan(number_of<Number>(keys[0])) ||
       std::isnan(number_of<Number>(keys[values.size() - 1]))) {
-    refuse_nan(host.view(), name);
+    refuse_nan(values, name);
   }
 }
 

@@ -66,7 +66,7 @@ decltype(auto) visit_promoted(Type target, F&& f) {
 
 #define RANDASSAY_FOR_EACH_PROMOTED(F) F(float) F(double) F(std::int64_t) F(std::uint64_t)
 
-// Writes host values to `out` as the promoted type `target`.
+// Writes contiguous host values to `out` as the promoted type `target`.
 void convert(View values, Type target, void* out);
 
 // Host values as `Number`: in place if they are of that type, else converted into `room`.
@@ -77,13 +77,17 @@ std::span<const Number> promoted(View values, Number* room) {
   return {room, values.size()};
 }
 
-// One value, from any memory.
-double value_at(View values, std::size_t index);
+// For work that does not depend on the values' order: they are copied only if they lie on a GPU or
+// have gaps between them.
+inline Array unordered_on_host(const View& values) { return on_host(in_storage_order(values)); }
 
-// The index of the first NaN, or the size if there is none.
+// Whether both lie on a GPU, and on the same one.
+bool share_a_gpu(const View& a, const View& b);
+
+// The index of the first NaN in row-major order, or the size if there is none.
 std::size_t first_nan(View values);
 
-// Throws an Error that gives the index of the first NaN, if there is one.
+// Throws an InputError that gives the index of the first NaN, if there is one.
 void refuse_nan(View values, std::string_view name);
 void refuse_empty(View values, std::string_view name);
 

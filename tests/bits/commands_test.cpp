@@ -232,6 +232,7 @@ TEST(Streams, FindTheControls) {
 TEST(Streams, PassSoundGeneratorsWithAnyThreads) {
   for (const StreamsBy by : {StreamsBy::seeds, StreamsBy::subsequences, StreamsBy::offsets}) {
     StreamsOptions options = few(by);
+    options.threads = 5;
     const Report report = streams(SourceSpec("rocrand:philox4x32_10"), options);
     EXPECT_TRUE(report.passed()) << report;
     options.threads = 1;

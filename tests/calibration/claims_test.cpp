@@ -9,22 +9,22 @@
 namespace randassay::tests {
 namespace {
 
-// The number that follows those words in one of the report's claims.
+// The size of the defect that starts with those words, among the report's claims.
 double claimed(const Report& report, const std::string& words) {
-  for (std::string claim : report.power) {
-    std::erase(claim, ',');
-    if (claim.starts_with(words)) return std::stod(claim.substr(words.size()));
+  for (const PowerClaim& claim : report.power_claims) {
+    if (claim.sentence().starts_with(words) && claim.size) return *claim.size;
   }
   ADD_FAILURE() << "no claim of " << words << '\n' << report;
   return 0;
 }
 
-// At a power of 99%, more misses than these come less than once in a million.
+// At a power of 99%, more misses than are allowed here come less than once in 40,000: 8 of 150,
+// and 15 of 400. A power of 90% fails the shorter test 24 times in 25.
 void expect_caught(const std::string& what, const std::function<Report(std::uint64_t)>& run) {
-  const int runs = is_slow_run() ? 400 : 8;
+  const int runs = is_slow_run() ? 400 : 150;
   int misses = 0;
   for (int seed = 1; seed <= runs; ++seed) misses += run(seed).verdict == Verdict::fail ? 0 : 1;
-  EXPECT_LE(misses, is_slow_run() ? 17 : 3) << what;
+  EXPECT_LE(misses, is_slow_run() ? 15 : 8) << what;
   std::cout << what << ": " << runs - misses << " of " << runs << " caught\n";
 }
 
@@ -72,6 +72,7 @@ constexpr std::pair<const char*, Spoil> kClaims[] = {
 
 TEST(Claims, OfAnAuditHold) {
   for (const std::size_t n : {3000, 200'000}) {
+    if (n > 3000 && !is_slow_run()) break;
     const auto audit_floats = [](const std::vector<double>& x) {
       return audit(rounded<float>(x), Normal());
     };

@@ -225,7 +225,7 @@ TEST_F(CompareCommand, JudgesFilesAndPipesAlikeOnAnyThreads) {
   const Sample b = normals(1'100'000, engine_);
   write("a", a);
   write("b", b);
-  const auto report = run("randassay compare a b --type f64", 0);
+  const auto report = run("randassay compare a b --type f64 --threads 7", 0);
   EXPECT_EQ(report["n"], a.size() + b.size());
   EXPECT_EQ(report["checks"][0]["name"], "ks");
   EXPECT_EQ(report["checks"][0]["statistic"], ks_test(a, b).statistic);
@@ -268,9 +268,12 @@ TEST_F(CompareCommand, FindsTheFirstDifference) {
   std::string bytes = shell_.read("a");
   bytes[4 * 131'073] ^= 1;
   shell_.write("b", bytes);
-  EXPECT_EQ(run("randassay compare a b" + exact, 1)["checks"][0]["statistic"], 131'073);
+  const std::string files = "randassay compare a b --type f32 --exact";
+  EXPECT_EQ(run(files, 1)["checks"][0]["statistic"], 131'073);
   shell_.write("b", bytes.substr(0, 4 * 65'536));
-  EXPECT_THAT(run("randassay compare a b" + exact, 1).dump(), HasSubstr("65536: B has ended"));
+  EXPECT_THAT(run(files, 1).dump(), HasSubstr("65536: B has ended"));
+  EXPECT_THAT(run("cat b | randassay compare - a --type f32 --exact", 1).dump(),
+              HasSubstr("65536: A has ended"));
 }
 
 TEST_F(CompareCommand, RefusesBadInputInOneLine) {

@@ -9,6 +9,7 @@
 #include "stats/ranks/ks_null.hpp"
 #include "stats/ranks/quadratic_null.hpp"
 #include "tests/compare/samples.hpp"
+#include "tests/cpu_targets.hpp"
 #include "tests/gpu.hpp"
 
 namespace randassay::tests {
@@ -39,9 +40,12 @@ TEST(KsNull, TwoSamplesMatchExactCounts) {
       {660363, 100, 20011, true, -21.7098712220807, 0.03},
       {795, 5000, 15000, true, -20.4013608055778, 0.03},
   };
-  for (const auto& [gap, n, m, two_sided, log_p, tolerance] : cases) {
-    EXPECT_NEAR(stats::log_ks_two_sample(gap, n, m, two_sided), log_p, tolerance) << n << ' ' << m;
-  }
+  for_each_cpu_target([&] {
+    for (const auto& [gap, n, m, two_sided, log_p, tolerance] : cases) {
+      EXPECT_NEAR(stats::log_ks_two_sample(gap, n, m, two_sided), log_p, tolerance)
+          << n << ' ' << m;
+    }
+  });
 }
 
 // Two-sided bodies are from SciPy 1.18's Durbin matrix; the rest is Smirnov's sum in mpmath.
@@ -64,9 +68,11 @@ TEST(KsNull, OneSampleMatchesExactValues) {
       {0.0094, 1223, false, -0.222359700700905}, {0.3, 10000, false, -1838.00912639098},
       {0.02, 50000, false, -40.0167135231399},   {0.006, 20000, true, -0.764065581206461, 2e-4},
   };
-  for (const auto& [d, n, two_sided, log_p, tolerance] : cases) {
-    EXPECT_NEAR(stats::log_ks_one_sample(d, n, two_sided), log_p, tolerance) << d << ' ' << n;
-  }
+  for_each_cpu_target([&] {
+    for (const auto& [d, n, two_sided, log_p, tolerance] : cases) {
+      EXPECT_NEAR(stats::log_ks_one_sample(d, n, two_sided), log_p, tolerance) << d << ' ' << n;
+    }
+  });
   EXPECT_TRUE(std::isfinite(ks_test(Sample(100, 50.0), Normal()).log_p));
 }
 
@@ -141,9 +147,11 @@ TEST(ChiSquare, MatchesBruteForceOnManyCells) {
     const double due = std::accumulate(counts.begin(), counts.end(), 0.0) / cells;
     double statistic = 0;
     for (const int count : counts) statistic += (count - due) * (count - due) / due;
-    const auto result = chi_square_test(counts, Sample(cells, 1.0));
-    EXPECT_NEAR(result.statistic, statistic, 1e-9);
-    EXPECT_EQ(result.degrees, cells - 1);
+    for_each_cpu_target([&] {
+      const auto result = chi_square_test(counts, Sample(cells, 1.0));
+      EXPECT_NEAR(result.statistic, statistic, 1e-9);
+      EXPECT_EQ(result.degrees, cells - 1);
+    });
   }
 }
 
@@ -192,7 +200,7 @@ TEST(Moments, MatchBruteForceHoweverTheyAreSplit) {
       SCOPED_TRACE(std::string(shape.name) + ", " + std::to_string(size));
       const Sample values = draw_shape(shape, size, engine);
       if (!has_moments(values)) continue;
-      expect_moments(Moments(values), values);
+      for_each_cpu_target([&] { expect_moments(Moments(values), values); });
       Moments merged(View(values).subview(size / 3, size));
       Moments singly;
       for (std::size_t i = 0; i < size / 3; ++i) singly.add(values[i]);

@@ -9,6 +9,7 @@
 #include <randassay/hypothesis.hpp>
 
 #include "tests/compare/samples.hpp"
+#include "tests/cpu_targets.hpp"
 #include "tests/gpu.hpp"
 
 namespace randassay::tests {
@@ -78,13 +79,27 @@ TEST(TwoSampleKs, MatchesBruteForce) {
   }
 }
 
+// A thread takes 2^19 values at least.
 TEST(TwoSampleKs, IsTheSameOnAnyNumberOfThreads) {
   std::mt19937_64 engine(2);
-  const Sample a = normals(1'100'001, engine);
-  const Sample b = normals(1'200'003, engine);
+  const Sample a = normals(2'700'001, engine);
+  const Sample b = normals(100'003, engine);
   const auto expected = brute_ks(a, b);
-  expect_ks(a, b, expected);
-  EXPECT_EQ(ks_test(a, b, Alternative::two_sided, 1).statistic, expected[0].statistic);
+  for (const unsigned threads : {1, 2, 3, 5}) {
+    const KsResult result = ks_test(a, b, Alternative::two_sided, threads);
+    EXPECT_EQ(result.statistic, expected[0].statistic) << threads;
+    EXPECT_EQ(result.location, expected[0].location) << threads;
+  }
+}
+
+TEST(TwoSampleKs, IsExactOnEveryCpuTarget) {
+  std::mt19937_64 engine(2);
+  for (const Shape& shape : kShapes) {
+    const Sample a = draw_shape(shape, 5003, engine);
+    const Sample b = draw_shape(shape, 4001, engine);
+    const auto expected = brute_ks(a, b);
+    for_each_cpu_target([&] { expect_ks(a, b, expected); });
+  }
 }
 
 // Calls check(a, b, expected) for every pair of element types, on values that all of them hold.

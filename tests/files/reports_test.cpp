@@ -192,6 +192,27 @@ TEST(JsonReport, FollowsItsSchema) {
   EXPECT_NE(shell.run(validate + "broken.json").status, 0);
 }
 
+// The schema allows keys that it does not name, so a validator would not miss one.
+TEST(JsonReport, HasNoKeyThatTheSchemaLacks) {
+  if (tests::checkout().empty()) GTEST_SKIP() << "this needs the checkout";
+  const Shell shell;
+  const std::string schema =
+      shell.run("cat '" + tests::checkout() + "/docs/report.schema.json'").out;
+  for (const char* command :
+       {"audit rocrand:xorwow --dist normal --shape 100,50",
+        "audit flawed:nan --dist normal -n 1e4", "survey flawed:nan -n 1000"}) {
+    auto report =
+        nlohmann::json::parse(shell.run(fmt::format("randassay {} --json -", command)).out);
+    report.erase("facts");
+    const nlohmann::json leaves = report.flatten();
+    for (const auto& leaf : leaves.items()) {
+      const std::string key = nlohmann::json::json_pointer(leaf.key()).back();
+      const bool is_index = std::isdigit(key[0]) != 0;
+      EXPECT_TRUE(is_index || schema.find('"' + key + "\": {") != std::string::npos) << leaf.key();
+    }
+  }
+}
+
 TEST(JsonReport, HoldsACommandThatRepeatsTheRun) {
   const Shell shell;
   const auto first = nlohmann::json::parse(

@@ -4,7 +4,7 @@
 
 #include <randassay/contracts.hpp>
 
-#include "commands/contracts/subject.hpp"
+#include "commands/contracts/generator_under_test.hpp"
 #include "generators/bulk.hpp"
 #include "tests/generators/drawing.hpp"
 #include "tests/gpu.hpp"
@@ -13,7 +13,7 @@
 namespace randassay::tests {
 namespace {
 
-using commands::contract::Subject;
+using commands::contract::GeneratorUnderTest;
 using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -94,8 +94,9 @@ Report check_counter(const Fault& fault, GeneratorContract contract = {},
     });
   };
   const Request request = request_for(name, "", device);
-  Subject subject(open, request, {request});
-  return check_contracts(subject, {});
+  const generators::Generator entry{name, ""};
+  GeneratorUnderTest tested(&entry, open, request, {request});
+  return check_contracts(tested, {});
 }
 
 std::uint32_t no_fault(const Request& /*request*/, const Call& /*call*/) { return 0; }

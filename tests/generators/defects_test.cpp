@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <randassay/audit.hpp>
+#include <randassay/survey.hpp>
 
 #include "tests/generators/drawing.hpp"
 #include "tests/shell.hpp"
@@ -119,20 +120,25 @@ TEST_P(Shipping, ControlPasses) {
   if (expect(Verdict::pass, GetParam().controls) == 0) GTEST_SKIP() << "no " << GetParam().library;
 }
 
-TEST(ShippingHangs, AreFound) {
-  for (const auto& [hanging, control, library] : {
-           std::tuple{"rocrand:sobol32 poisson(999)", "rocrand:sobol32 poisson(100)", kRocrand},
-           std::tuple{"std:mt19937*binomial(1073741824,0.5) u32",
-                      "std:mt19937*binomial(1073741824,0.5) u64", kStd},
-       }) {
-    const Shell shell;
-    if (shell.run("randassay list").out.find(library) == std::string::npos) continue;
-    const auto survey = [&](const std::string& cell) {
-      return shell.run("randassay survey '" + cell + "' -n 1024 --timeout 0.5 --device cpu");
-    };
-    EXPECT_THAT(survey(hanging).out, testing::HasSubstr("hang: "));
-    EXPECT_EQ(survey(control).status, 0);
-  }
+void expect_hang(const std::string& hanging, const std::string& control, const char* library) {
+  const Survey plan = generator_survey(hanging);
+  if (plan.cells[0].library != library) GTEST_SKIP() << "no " << library;
+  const auto survey = [&](const std::string& cell, const char* timeout) {
+    return Shell().run("randassay survey '" + cell + "' -n 1024 --device cpu --timeout " + timeout);
+  };
+  const Outcome hung = survey(hanging, "0.5");
+  EXPECT_EQ(hung.status, 1);
+  EXPECT_THAT(hung.out, testing::HasSubstr("hang: "));
+  EXPECT_EQ(survey(control, "10").status, 0);
+}
+
+TEST(ShippingHangs, OfRocrandsPoissonIsFound) {
+  expect_hang("rocrand:sobol32 poisson(999)", "rocrand:sobol32 poisson(100)", kRocrand);
+}
+
+TEST(ShippingHangs, OfTheStandardBinomialIsFound) {
+  expect_hang("std:mt19937*binomial(1073741824,0.5) u32",
+              "std:mt19937*binomial(1073741824,0.5) u64", kStd);
 }
 
 INSTANTIATE_TEST_SUITE_P(Libraries, Shipping, testing::ValuesIn(defects()),

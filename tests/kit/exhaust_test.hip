@@ -111,7 +111,7 @@ TEST_P(Exhaust, AgreesWithSortingEveryValue) {
   for (int i = 0; i <= static_cast<int>(Shape::faulty); ++i) {
     const auto shape = static_cast<Shape>(i);
     const std::vector<double> expected = figures(brute_force(Shaped<float>{shape}));
-    options.threads = 0;
+    options.threads = 2 + i % 6;
     EXPECT_EQ(figures(take_census(narrow(Shaped<float>{shape}), options)), expected) << i;
     options.threads = 1;
     EXPECT_EQ(figures(take_census(narrow(Shaped<double>{shape}), options)), expected) << i;

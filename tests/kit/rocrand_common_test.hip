@@ -78,6 +78,11 @@ TEST(RocrandCommon, VectorAssertionsNameTheFirstMismatch) {
   EXPECT_EQ(report_of([&] { ASSERT_VEC_NEAR(a, b, 0.5); }),
             "a[1] is 65 (0x1.04p+6), and b[1] is 66 (0x1.08p+6): they differ by 1, more than 0.5");
 
+  assert_eq(a, a);
+  assert_near(a, b, 1);
+  EXPECT_EQ(report_of([&] { assert_eq(a, b); }), "a[1] is 65, but b[1] is 66");
+  EXPECT_THAT(report_of([&] { assert_near(a, b, 0.5); }), HasSubstr("more than 0.5"));
+
   const std::vector<double> x = {INFINITY, 0x1p53};
   const std::vector<double> y = {INFINITY, 0x1p53 + 2};
   const std::vector<double> nan = {NAN};

@@ -49,5 +49,25 @@ TEST_F(Stored, KilledAuditResumes) {
   expect_same_answer("audit-part", "audit rocrand:philox4x32_10 --dist normal -n 1000000007");
 }
 
+// known.txt is of the same survey, run to its end.
+TEST_F(Stored, KilledSurveyResumesAndFailsAsWasAccepted) {
+  const std::string survey =
+      "randassay survey rocrand:xorwow --device cpu --json - --checkpoint survey-part.ckpt";
+  const Outcome run = shell_.run(survey);
+  if (run.err.find("'library: ") != std::string::npos) GTEST_SKIP() << run.err;
+  ASSERT_EQ(run.status, 1) << run.err;
+  EXPECT_THAT(run.out, HasSubstr("resumed from"));
+  const std::string known = shell_.read("known.txt");
+  const Report plain = from_json(run.out);
+  EXPECT_GT(plain.cells.size(), 20);
+  for (const Check& cell : plain.checks) {
+    const bool is_listed = known.find('\n' + cell.name + " | ") != std::string::npos;
+    EXPECT_EQ(cell.verdict, is_listed ? Verdict::fail : Verdict::pass) << cell.name;
+  }
+  const Report accepting = from_json(shell_.run(survey + " --expect known.txt").out);
+  EXPECT_TRUE(accepting.passed()) << accepting;
+  EXPECT_EQ(std::ranges::count(accepting.cells, true, &Cell::accepted), 6);
+}
+
 }  // namespace
 }  // namespace randassay::tests

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <randassay/array.hpp>
 #include <randassay/buffer.hpp>
 #include <randassay/detail/buffer_loops.hpp>
 #include <randassay/testkit/byte_pattern.hpp>
@@ -63,7 +64,10 @@ auto elements_of(Values& values) {
   if constexpr (has_memory<Values>) {
     return Elements(values.data(), values.size(), values.memory());
   } else {
-    return Elements(values.data(), View(values).size(), Memory::host);
+    const View all = in_storage_order(values);
+    if (!all.is_contiguous())
+      throw ArgumentError("a buffer must have no gaps between its elements");
+    return Elements(values.data(), all.size(), Memory::host);
   }
 }
 
@@ -75,7 +79,8 @@ testing::AssertionResult describe_mismatch(std::size_t index, Type type, const v
 
 }  // namespace detail
 
-// `values` is a contiguous container, a Buffer or Elements.
+// `values` is a contiguous container, a Buffer or Elements. Elements are numbered as they are
+// stored.
 template <class Values>
 void zero(Values&& values) {
   const auto elements = detail::elements_of(values);

@@ -1,10 +1,11 @@
-// Turns what was measured of two samples into a Report.
+// Turns what was measured of two samples into the checks of a Report.
 #pragma once
 
 #include <array>
 #include <optional>
 #include <string>
 
+#include <randassay/audit.hpp>
 #include <randassay/hypothesis.hpp>
 #include <randassay/options.hpp>
 #include <randassay/report.hpp>
@@ -13,10 +14,9 @@
 
 namespace randassay::commands {
 
-inline constexpr std::uint64_t kLeastToJudge = 100;
 inline constexpr std::array<const char*, 2> kLetters = {"A", "B"};
 
-// What one pass tells of a sample.
+// A sample's size, moments and first NaN, from one pass.
 struct Profile {
   Type type = Type::f64;
   Moments moments;
@@ -44,7 +44,10 @@ struct Comparison {
 // Measures samples that are in memory, on the device if both are there.
 Comparison examine(View a, View b, const Options& options, bool ks_alone = false);
 
-Report judge(const Comparison& comparison, const Options& options);
+void judge(const Comparison& comparison, const Options& options, Report& report);
+
+// The place of a finding about one value.
+inline Place at_value(double x) { return {.low = x, .high = x}; }
 
 Check nan_check(const std::string& sample, std::uint64_t index);
 

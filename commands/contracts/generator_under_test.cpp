@@ -1,4 +1,4 @@
-#include "commands/contracts/subject.hpp"
+#include "commands/contracts/generator_under_test.hpp"
 
 #include <fmt/core.h>
 
@@ -22,18 +22,20 @@ std::string difference(const Values& expected, const Values& actual, std::size_t
   return "";
 }
 
-Subject::Subject(Open open, Request main, std::vector<Request> calls)
-    : open_(std::move(open)),
+GeneratorUnderTest::GeneratorUnderTest(const generators::Generator* entry, Open open, Request main,
+                                       std::vector<Request> calls)
+    : entry_(entry),
+      open_(std::move(open)),
       main_(std::move(main)),
       calls_(std::move(calls)),
       info_(open_(main_)->info()) {}
 
-std::unique_ptr<Source> Subject::open(Request request, std::uint64_t count) {
+std::unique_ptr<Source> GeneratorUnderTest::open(Request request, std::uint64_t count) {
   request.spec.n = count;
   return open_(request);
 }
 
-Values Subject::draw(Source& source, Call call, Memory on_device) {
+Values GeneratorUnderTest::draw(Source& source, Call call, Memory on_device) {
   // The margins keep a generator that writes astray inside memory of ours.
   constexpr std::size_t kMargin = 4096;
   const std::size_t width = size_of(source.info().type);
@@ -47,21 +49,19 @@ Values Subject::draw(Source& source, Call call, Memory on_device) {
   return {width, {all.begin() + kMargin, all.end() - kMargin}};
 }
 
-Values Subject::draw(const Request& request, std::size_t count) {
+Values GeneratorUnderTest::draw(const Request& request, std::size_t count) {
   return draw(*open(request, count), {0, count, nullptr});
 }
 
-Values Subject::draw_at(std::uint64_t offset, std::size_t count) {
+Values GeneratorUnderTest::draw_at(std::uint64_t offset, std::size_t count) {
   Request request = main_;
   request.spec.offset = offset;
   return draw(request, count);
 }
 
 std::string name_of_call(const SourceInfo& info) {
-  for (const Fact& fact : info.facts) {
-    if (fact.name == "call") return fmt::format("{} ({})", fact.value, name_of(info.type));
-  }
-  return info.name;
+  return info.routine.empty() ? info.name
+                              : fmt::format("{} ({})", info.routine, name_of(info.type));
 }
 
 }  // namespace randassay::commands::contract

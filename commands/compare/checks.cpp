@@ -1,4 +1,4 @@
-#include "commands/compare/verdict.hpp"
+#include "commands/compare/checks.hpp"
 
 #include <fmt/core.h>
 
@@ -23,22 +23,22 @@ constexpr double kMostUnseenGap = 0.01;
 
 class Judge {
  public:
-  Judge(const Comparison& comparison, const Options& options)
+  Judge(const Comparison& comparison, const Options& options, Report& report)
       : comparison_(comparison),
         options_(options),
         n_(static_cast<double>(comparison.profiles[0].size())),
         m_(static_cast<double>(comparison.profiles[1].size())),
-        unit_(std::sqrt(1 / n_ + 1 / m_)) {}
+        unit_(std::sqrt(1 / n_ + 1 / m_)),
+        report_(report) {}
 
-  Report run() && {
+  void run() {
     describe_samples();
     if (comparison_.has_nan()) {
       report_.checks.push_back({"ks", NAN, NAN, "a NaN has no rank", 0, Verdict::inconclusive});
       const int sample = comparison_.profiles[0].first_nan ? 0 : 1;
       report_.checks.push_back(
           nan_check(kLetters[sample], *comparison_.profiles[sample].first_nan));
-      decide(report_);
-      return report_;
+      return;
     }
     add_ks(*comparison_.ks);
     if (comparison_.table) {
@@ -49,10 +49,9 @@ class Judge {
     }
     if (options_.tolerance > 0) judge_by_tolerance();
     report_.enough_data = has_seen_enough();
-    decide(report_);
+    decide(report_);  // The power claims and the plot need the thresholds.
     if (options_.tolerance == 0) state_power();
     if (comparison_.table) plot_gaps(*comparison_.table);
-    return report_;
   }
 
  private:
@@ -74,7 +73,7 @@ class Judge {
   }
 
   bool has_seen_enough() {
-    bool enough = std::min(n_, m_) >= kLeastToJudge;
+    bool enough = std::min(n_, m_) >= kFewestToJudge;
     if (!enough) report_.notes.emplace_back("A pass needs 100 values or more in each sample.");
     if (const auto unseen = comparison_.unseen_gap) {
       report_.notes.push_back(fmt::format(
@@ -95,6 +94,12 @@ class Judge {
     return fmt::format("{:.{}g}", value, static_cast<int>(digits));
   }
 
+  void add(Check check, Effect effect, const Place& where = {}) {
+    check.effect = std::move(effect);
+    check.place = where;
+    report_.checks.push_back(std::move(check));
+  }
+
   void add_ks(const KsResult& ks) {
     const std::string detail = ks.statistic == 0 ? "the two EDFs are equal"
                                                  : fmt::format(
@@ -102,7 +107,8 @@ class Judge {
                                                        "has the {} share of its values up to there",
                                                        ks.statistic, text(ks.location),
                                                        ks.sign > 0 ? "larger" : "smaller");
-    report_.checks.push_back({"ks", ks.statistic, ks.log_p, detail, 4});
+    add({"ks", ks.statistic, ks.log_p, detail, 4}, {"A's EDF minus B's", ks.sign * ks.statistic, 0},
+        at_value(ks.location));
   }
 
   std::string place(const stats::Stretch& stretch) const {
@@ -122,7 +128,10 @@ class Judge {
         fmt::format("of the values {}, A has {} ({:.3g}%) and B has {} ({:.3g}%)", place(*stretch),
                     with_commas(stretch->a), 100 * static_cast<double>(stretch->a) / n_,
                     with_commas(stretch->b), 100 * static_cast<double>(stretch->b) / m_);
-    report_.checks.push_back({name, stretch->deviate, stretch->log_p, detail, weight});
+    const double share_of_a = static_cast<double>(stretch->a + stretch->b) * n_ / (n_ + m_);
+    add({name, stretch->deviate, stretch->log_p, detail, weight},
+        {"count of A's values in the range", static_cast<double>(stretch->a), share_of_a},
+        {.low = stretch->above, .high = stretch->up_to});
   }
 
   void add_moments(const std::array<TestResult, 4>& tests) {
@@ -137,16 +146,16 @@ class Judge {
                     {"kurtosis", "excess kurtoses", &Moments::excess_kurtosis, 1}};
     for (std::size_t k = 0; k < tests.size(); ++k) {
       const auto& [name, measure, value, weight] = kMoments[k];
-      const auto shown = [&, of = value](int sample) {
-        const double moment = (comparison_.profiles[sample].moments.*of)();
-        return k == 0 ? text(moment) : fmt::format("{:.6g}", moment);
-      };
+      const double of_a = (comparison_.profiles[0].moments.*value)();
+      const double of_b = (comparison_.profiles[1].moments.*value)();
+      const auto shown = [&](double x) { return k == 0 ? text(x) : fmt::format("{:.6g}", x); };
       // Ranks follow the pooled values, so a large difference in spread can reverse a higher score.
       const char* side = tests[k].statistic < 0 ? "below" : "above";
       const std::string detail = fmt::format(
           "by ranks, A's is {:.1f} standard errors {} B's; the {} are {} and {}",
-          std::abs(tests[k].statistic), k < 2 ? side : "from", measure, shown(0), shown(1));
-      report_.checks.push_back({name, tests[k].statistic, tests[k].log_p, detail, weight});
+          std::abs(tests[k].statistic), k < 2 ? side : "from", measure, shown(of_a), shown(of_b));
+      add({name, tests[k].statistic, tests[k].log_p, detail, weight},
+          {fmt::format("A's {}{}", k == 3 ? "excess " : "", name), of_a, of_b});
     }
   }
 
@@ -160,17 +169,14 @@ class Judge {
     const double gap = comparison_.ks->statistic;
     const double excess =
         std::max(0.0, gap - options_.tolerance) / (1 / std::sqrt(n_) + 1 / std::sqrt(m_));
-    report_.checks.push_back(
-        {"tolerance", gap, std::min(0.0, std::log(4.0) - 2 * excess * excess),
-         fmt::format("{}; the tolerance is {}", report_.checks[0].detail, options_.tolerance)});
+    add({"tolerance", gap, std::min(0.0, std::log(4.0) - 2 * excess * excess),
+         fmt::format("{}; the tolerance is {}", report_.checks[0].detail, options_.tolerance)},
+        {"gap between the EDFs", gap, options_.tolerance}, at_value(comparison_.ks->location));
   }
 
-  // The size, in standard errors, at which the Chernoff bound of a check meets its part of alpha.
+  // The size, in standard errors, at which a two-sided Chernoff bound meets a check's threshold.
   double threshold(std::string_view name) const {
-    double total = 0;
-    for (const Check& check : report_.checks) total += check.weight;
-    return std::sqrt(2 *
-                     (std::log(2 * total / report_.find(name)->weight) - std::log(report_.alpha)));
+    return std::sqrt(2 * (std::log(2.0) - report_.find(name)->log_threshold));
   }
 
   void state_power() {
@@ -213,7 +219,7 @@ class Judge {
   double n_;
   double m_;
   double unit_;  // The standard error of a difference of means, in standard deviations.
-  Report report_;
+  Report& report_;
 };
 
 }  // namespace
@@ -247,13 +253,15 @@ Comparison examine(View a, View b, const Options& options, bool ks_alone) {
   return comparison;
 }
 
-Report judge(const Comparison& comparison, const Options& options) {
-  return Judge(comparison, options).run();
+void judge(const Comparison& comparison, const Options& options, Report& report) {
+  Judge(comparison, options, report).run();
 }
 
 Check nan_check(const std::string& sample, std::uint64_t index) {
-  return {"nan", static_cast<double>(index), -HUGE_VAL,
-          fmt::format("{} has a NaN at index {}", sample, index), 0};
+  Check check{"nan", static_cast<double>(index), -HUGE_VAL,
+              fmt::format("{} has a NaN at index {}", sample, index), 0};
+  check.place.first = index;
+  return check;
 }
 
 }  // namespace randassay::commands
