@@ -325,6 +325,10 @@ void ScoreAccumulator::judge_after(std::uint64_t earlier, std::uint64_t n, Repor
     *check.place.first += earlier;
     if (check.place.last) *check.place.last += earlier;
   }
+  // A defect of the values may be smaller in their scores, which are spread and padded at random.
+  for (PowerClaim& claim : report.power_claims) {
+    if (claim.size) claim.scope += claim.scope.empty() ? "in the scores" : ", in the scores";
+  }
   std::erase_if(report.plots, [](const Plot& plot) { return plot.title == "Quantiles"; });
   std::erase_if(report.facts,
                 [](const Fact& fact) { return fact.name == "values" || fact.name == "device"; });

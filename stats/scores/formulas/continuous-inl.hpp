@@ -140,7 +140,7 @@ struct ExponentialFormula : AboveZero {
   RANDASSAY_HOST_DEVICE Real error(Real x, Roundoff roundoff) const {
     return location_scale_error(x, 0, 1 / rate, roundoff);
   }
-  RANDASSAY_HOST_DEVICE LinearTerm term() const { return {-rate, 1 / rate, 1.0}; }
+  RANDASSAY_HOST_DEVICE LinearTerm term() const { return {-rate, 1 / rate, 1.0, 20}; }
 
   Real rate;
 };
@@ -169,7 +169,7 @@ struct GammaFormula : AboveZero {
     return x * (3 * roundoff.output + power_error(exponent, roundoff)) +
            scale * (grid + roundoff.underflow);
   }
-  RANDASSAY_HOST_DEVICE LinearTerm term() const { return {rate, shape * scale, shape}; }
+  RANDASSAY_HOST_DEVICE LinearTerm term() const { return {rate, shape * scale, shape, 20}; }
 
   Real shape;
   Real scale;

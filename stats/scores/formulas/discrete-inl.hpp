@@ -57,7 +57,7 @@ struct BinomialFormula {
                           {select(k < 1, 0.0, tails.below), select(k < 1, beta.below, tails.above),
                            select(k < 1, beta.above, tails.density)});
   }
-  RANDASSAY_HOST_DEVICE LinearTerm term() const { return {1.0, n * p, n * p * (1 - p)}; }
+  RANDASSAY_HOST_DEVICE LinearTerm term() const { return {1.0, n * p, n * p * (1 - p), 2}; }
 
   Real n;
   Real p;
@@ -85,7 +85,7 @@ struct PoissonFormula {
     const Tails gamma = gamma_tails(min(max(k, 0), 1e100), mean);
     return from_edge_below(select(k < 1, 0.0, gamma.above), gamma.below, gamma.density);
   }
-  RANDASSAY_HOST_DEVICE LinearTerm term() const { return {1.0, mean, mean}; }
+  RANDASSAY_HOST_DEVICE LinearTerm term() const { return {1.0, mean, mean, 2}; }
 
   Real mean;
 };
@@ -111,7 +111,7 @@ struct NegativeBinomialFormula {
     return unless_certain(p == 1, from_edge_above(beta.below, beta.above, mass));
   }
   RANDASSAY_HOST_DEVICE LinearTerm term() const {
-    return {-p, successes * (1 - p) / p, successes * (1 - p)};
+    return {-p, successes * (1 - p) / p, successes * (1 - p), 20};
   }
 
   Real successes;

@@ -5,6 +5,9 @@ struct LinearTerm {
   Real slope;
   Real mean;
   Real variance;
+  // A uniform's grid can move the CDF within six standard deviations of the mean, and so much
+  // further, in units of the term. An exponential tail falls below a grid's step within 20.
+  double further;
 };
 
 // The order matters.
@@ -29,9 +32,8 @@ RANDASSAY_HOST_DEVICE Outcome score_by_formula(const Real* given, Real x, Real l
   outcome.refused = outcome.refused | !law.valid();
   if constexpr (kHasTerm<Formula>) {
     const LinearTerm term = law.term();
-    // A grid can move the CDF within six standard deviations of the mean, and a little further.
     const Real allowed =
-        abs(term.slope) * outcome.allowed + precision.grid * (12 * sqrt(term.variance) + 20);
+        abs(term.slope) * outcome.allowed + precision.grid * (12 * sqrt(term.variance) + term.further);
     counted = counted & !(outcome.not_finite | outcome.outside | outcome.refused);
     terms.add(term.slope * (outcome.standard - term.mean), term.variance, allowed, counted);
   }
