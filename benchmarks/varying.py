@@ -37,12 +37,30 @@ LAWS: dict[str, tuple[list[tuple[float, float]], Callable[..., Any]]] = {
         [(-1, 1), (0.5, 2), (-3, 0), (1, 3)],
         lambda m, sd, lo, hi: stats.truncnorm((lo - m) / sd, (hi - m) / sd, m, sd),
     ),
+    "logistic": ([(-3, 3), (0.1, 10)], stats.logistic),
+    "pareto": ([(1, 10), (0.1, 10)], lambda shape, scale: stats.pareto(shape, scale=scale)),
+    "triangular": (
+        [(-3, -1), (-1, 1), (1, 3)],
+        lambda lo, mode, hi: stats.triang((mode - lo) / (hi - lo), lo, hi - lo),
+    ),
+    "wald": ([(0.5, 2), (0.5, 10)], lambda mean, shape: stats.invgauss(mean / shape, scale=shape)),
+    "inverse_gamma": (
+        [(1, 50), (0.1, 10)],
+        lambda shape, scale: stats.invgamma(shape, scale=scale),
+    ),
+    "f": ([(1, 50), (1, 50)], stats.f),
+    "von_mises": ([(0, 0), (0.1, 30)], lambda mean, kappa: stats.vonmises(kappa, mean)),
+    "zipf": ([(2.5, 5)], stats.zipf),
+    "hypergeometric": (
+        [(20, 200), (20, 200), (1, 40)],
+        lambda good, bad, draws: stats.hypergeom(good + bad, good, draws),
+    ),
     "uniform_int": ([(-50, 0), (1, 1000)], lambda lo, hi: stats.randint(lo, hi + 1)),
     "binomial": ([(1, 1000), (0.01, 0.99)], stats.binom),
     "geometric": ([(0.01, 0.9)], lambda p: stats.geom(p, loc=-1)),
     "negative_binomial": ([(0.5, 50), (0.1, 0.9)], stats.nbinom),
 }
-WHOLE = {("uniform_int", 0), ("uniform_int", 1), ("binomial", 0)}
+WHOLE = {"uniform_int": 2, "binomial": 1, "hypergeometric": 3}  # So many first parameters.
 
 
 def draw_parameters(name: str, n: int, rng: np.random.Generator) -> list[Any]:
@@ -50,7 +68,7 @@ def draw_parameters(name: str, n: int, rng: np.random.Generator) -> list[Any]:
     for i, (lo, hi) in enumerate(LAWS[name][0]):
         wide = lo > 0 and hi > 1
         drawn = np.exp(rng.uniform(np.log(lo), np.log(hi), n)) if wide else rng.uniform(lo, hi, n)
-        parameters.append((np.floor(drawn) if (name, i) in WHOLE else drawn).astype(np.float32))
+        parameters.append((np.floor(drawn) if i < WHOLE.get(name, 0) else drawn).astype(np.float32))
     return parameters
 
 

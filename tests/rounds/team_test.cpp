@@ -157,6 +157,10 @@ TEST(OneAnswer, ThatNamesAnIndex) {
   expect_one_answer({"flawed:repeated_block", "uniform(0,1)", 9'000'011});
 }
 
+TEST(OneAnswer, WithAParameterForEachValue) {
+  expect_one_answer({"flawed:rounding_few_bits", "bernoulli([0.002,0.3,0.9])", 9'000'011});
+}
+
 TEST(OneAnswer, OfAGeneratorThatCannotJump) {
   expect_one_answer({"std:mt19937", "uniform_int(1,1000)", 9'000'011});
   expect_one_answer({"std:mt19937", "permutation(7)", 9'000'011});

@@ -73,6 +73,12 @@ const std::vector<Case>& cases() {
       {"gumbel", {{-5, 5}, {0.1, 10}}, [](Numbers p, Engine& e) { return extreme_value_distribution(p[0], p[1])(e); }},
       {"laplace", {{-5, 5}, {0.1, 10}}, [](Numbers p, Engine& e) { return p[0] + p[1] * log(open_uniform(e) / open_uniform(e)); }},
       {"truncated_normal", {{-2, 2}, {1, 5}}, [](Numbers p, Engine& e) { for (;;) if (double x = p[0] + p[1] * ziggurat<double>(e); x > -1 && x < 3) return x; }, {-1, 3}},
+      {"logistic", {{-5, 5}, {0.1, 10}}, [](Numbers p, Engine& e) { return p[0] + p[1] * log(1 / open_uniform(e) - 1); }},
+      {"pareto", {{0.3, 20}, {0.1, 10}}, [](Numbers p, Engine& e) { return p[1] * pow(open_uniform(e), -1 / p[0]); }},
+      {"triangular", {{-3, 0}, {0, 2}}, [](Numbers p, Engine& e) { double u = open_uniform(e), v = open_uniform(e); return p[0] + (2 - p[1]) * min(u, v) + (p[1] - p[0]) * max(u, v); }, {2}},
+      {"wald", {{0.1, 10}, {0.1, 100}}, [](Numbers p, Engine& e) { double y = p[0] * pow(ziggurat<double>(e), 2) / (2 * p[1]), r = 1 + y + sqrt(y * (2 + y)); return open_uniform(e) < r / (1 + r) ? p[0] / r : p[0] * r; }},
+      {"inverse_gamma", {{0.2, 100}, {0.1, 10}}, [](Numbers p, Engine& e) { return p[1] * exp(-log_gamma_draw(p[0], e)); }},
+      {"f", {{0.5, 100}, {0.5, 100}}, [](Numbers p, Engine& e) { return fisher_f_distribution(p[0], p[1])(e); }},
       {"uniform_int", {{-50, 0}, {1, 1e5}}, [](Numbers p, Engine& e) { return double(uniform_int_distribution<int>(p[0], p[1])(e)); }},
       {"bernoulli", {{1e-5, 1}}, [](Numbers p, Engine& e) { return double(open_uniform(e) < p[0]); }},
       {"binomial", {{1, 60}, {1e-3, 1}}, [](Numbers p, Engine& e) { double k = 0; for (int i = 0; i < p[0]; ++i) k += open_uniform(e) < p[1] ? 1 : 0; return k; }},
@@ -179,7 +185,7 @@ TEST(VaryingLaws, AreCalibrated) {
   Alarms alarms;
   std::uint64_t first = 0;
   for (const auto& [n, runs] :
-       {std::pair{200, 2520}, {5000, 5040}, {100'000, 1680}, {2'000'000, 168}}) {
+       {std::pair{200, 3240}, {5000, 5400}, {100'000, 2160}, {2'000'000, 216}}) {
     alarms.add_runs(is_slow_run() ? runs : runs / 200, [&, size = n](std::uint64_t i) {
       const std::uint64_t turn = (first + i) / cases().size();
       Options options;

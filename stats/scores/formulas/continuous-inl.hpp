@@ -1,5 +1,6 @@
-// Continuous laws as formulas. See real.hpp for how this is included, and formulas.hpp for what a
-// formula is. Each error() is the arithmetic_error() of its Law, where the reasons are given.
+// Continuous laws as formulas, but for those of gamma_kin-inl.hpp. See real.hpp for how this is
+// included, and formulas.hpp for what a formula is. Each error() is the arithmetic_error() of its
+// Law, where the reasons are given.
 
 RANDASSAY_HOST_DEVICE inline Mask is_finite(Real x) { return abs(x) <= DBL_MAX; }
 RANDASSAY_HOST_DEVICE inline Mask is_positive(Real x) { return (x > 0) & (x <= DBL_MAX); }
@@ -77,6 +78,15 @@ struct StandardCauchy {
   }
 };
 
+struct StandardLogistic {
+  RANDASSAY_HOST_DEVICE static Tails at(Real z) {
+    const Real odds = exp(-abs(z));
+    const Real rest = 1 / (1 + odds);
+    return tails_from(z < 0, odds * rest, odds * rest * rest);
+  }
+};
+
+using LogisticFormula = LocationScale<StandardLogistic>;
 using NormalFormula = LocationScale<StandardNormal>;
 using LaplaceFormula = LocationScale<StandardLaplace>;
 using GumbelFormula = LocationScale<StandardGumbel>;
@@ -143,88 +153,6 @@ struct ExponentialFormula : AboveZero {
   RANDASSAY_HOST_DEVICE LinearTerm term() const { return {-rate, 1 / rate, 1.0, 20}; }
 
   Real rate;
-};
-
-struct GammaFormula : AboveZero {
-  static constexpr const char* kTermOf = "the scale";
-
-  RANDASSAY_HOST_DEVICE explicit GammaFormula(const Real* given)
-      : GammaFormula(given[0], given[1]) {}
-  RANDASSAY_HOST_DEVICE GammaFormula(Real its_shape, Real its_scale)
-      : shape(its_shape), scale(its_scale), rate(1 / scale) {}
-
-  RANDASSAY_HOST_DEVICE Mask valid() const { return is_positive(shape) & is_positive(scale); }
-  RANDASSAY_HOST_DEVICE Tails at(Real x) const {
-    const Tails tails = gamma_tails(shape, min(x * rate, DBL_MAX));
-    return {tails.below, tails.above, tails.density * shape / x};
-  }
-  RANDASSAY_HOST_DEVICE Real error(Real x, Roundoff roundoff) const {
-    x = max(x, 0);
-    Real exponent = 0;
-    Real grid = 0;
-    if (any(shape <= 1)) {
-      exponent = select(shape < 1, log(x * rate), 0.0);
-      grid = select(shape <= 1, exp(log(16 * roundoff.work) / shape), 0.0);
-    }
-    return x * (3 * roundoff.output + power_error(exponent, roundoff)) +
-           scale * (grid + roundoff.underflow);
-  }
-  RANDASSAY_HOST_DEVICE LinearTerm term() const { return {rate, shape * scale, shape, 20}; }
-
-  Real shape;
-  Real scale;
-  Real rate;
-};
-
-struct ChiSquaredFormula : GammaFormula {
-  RANDASSAY_HOST_DEVICE explicit ChiSquaredFormula(const Real* given)
-      : GammaFormula(given[0] * 0.5, 2.0) {}
-};
-
-struct BetaFormula : AboveZero {
-  RANDASSAY_HOST_DEVICE explicit BetaFormula(const Real* given) : a(given[0]), b(given[1]) {}
-
-  RANDASSAY_HOST_DEVICE Mask valid() const { return is_positive(a) & is_positive(b); }
-  RANDASSAY_HOST_DEVICE static Real highest() { return 1; }
-  RANDASSAY_HOST_DEVICE Tails at(Real x) const {
-    x = min(max(x, 0), 1);
-    const Tails tails = beta_tails(a, b, x, 1 - x);
-    return {tails.below, tails.above, tails.density / (x * (1 - x))};
-  }
-  RANDASSAY_HOST_DEVICE Real error(Real x, Roundoff roundoff) const {
-    x = min(max(x, 0), 1);
-    const Real near = select(x < 0.5, a, b);
-    const Real far = select(x < 0.5, b, a);
-    const Real grid = select(near <= 1, exp(log(16 * roundoff.work) / near) / max(far, 1), 0.0);
-    return x * (3 * roundoff.output + 2 * (1 - x) * power_error(log(x / (1 - x)), roundoff)) +
-           grid + select(a == 1, 2 * roundoff.work, 0.0);
-  }
-
-  Real a;
-  Real b;
-};
-
-struct StudentFormula : OnTheLine {
-  RANDASSAY_HOST_DEVICE explicit StudentFormula(const Real* given) : df(given[0]) {}
-
-  RANDASSAY_HOST_DEVICE Mask valid() const { return is_positive(df); }
-  RANDASSAY_HOST_DEVICE Tails at(Real x) const {
-    const Real size = max(abs(x), 1e-100);
-    const Real ratio = min(size / sqrt(df), 1e100);
-    const Real part = 1 / (1 + ratio * ratio);
-    const Tails tails = beta_tails(df * 0.5, 0.5, part, ratio * ratio * part);
-    // Where the square would overflow, the tail falls as a power.
-    Real further = 1;
-    if (any(ratio == 1e100))
-      further = select(ratio == 1e100, exp(df * log(1e100 * sqrt(df) / size)), 1.0);
-    return tails_from(x < 0, further * tails.below * 0.5, further * tails.density / size);
-  }
-  RANDASSAY_HOST_DEVICE Real error(Real x, Roundoff roundoff) const {
-    return location_scale_error(x, 0, 1, roundoff) +
-           abs(x) * power_error(log(1 + abs(x)), roundoff);
-  }
-
-  Real df;
 };
 
 struct WeibullFormula : AboveZero {
@@ -306,4 +234,80 @@ struct TruncatedNormalFormula : OnTheLine {
   Real beyond_near;
   Real beyond_far;
   Real whole;
+};
+
+struct ParetoFormula : OnTheLine {
+  RANDASSAY_HOST_DEVICE explicit ParetoFormula(const Real* given)
+      : shape(given[0]), scale(given[1]) {}
+
+  RANDASSAY_HOST_DEVICE Mask valid() const { return is_positive(shape) & is_positive(scale); }
+  RANDASSAY_HOST_DEVICE Real lowest() const { return scale; }
+  RANDASSAY_HOST_DEVICE Tails at(Real x) const {
+    const Tails tails = exponential_tails(shape * exponent(x));
+    return {tails.below, tails.above, tails.density * shape / x};
+  }
+  RANDASSAY_HOST_DEVICE Real error(Real x, Roundoff roundoff) const {
+    const Real power = exponent(x);
+    return max(x, scale) * (location_scale_error(power, 0, 1 / shape, roundoff) +
+                            2 * roundoff.output + power_error(power, roundoff));
+  }
+
+  RANDASSAY_HOST_DEVICE Real exponent(Real x) const { return log1p(max(x - scale, 0) / scale); }
+
+  Real shape;
+  Real scale;
+};
+
+struct TriangularFormula : OnTheLine {
+  RANDASSAY_HOST_DEVICE explicit TriangularFormula(const Real* given)
+      : lo(given[0]), mode(given[1]), hi(given[2]) {}
+
+  RANDASSAY_HOST_DEVICE Mask valid() const {
+    return is_positive(hi - lo) & (lo <= mode) & (mode <= hi);
+  }
+  RANDASSAY_HOST_DEVICE Real lowest() const { return lo; }
+  RANDASSAY_HOST_DEVICE Real highest() const { return hi; }
+  // The part of the triangle between x and the end on its side, and all the rest.
+  RANDASSAY_HOST_DEVICE Tails at(Real x) const {
+    const Mask rising = x < mode;
+    const Real per_width = 1 / (hi - lo);
+    const Real to_end = select(rising, x - lo, hi - x);
+    const Real height = to_end / select(rising, mode - lo, hi - mode);
+    const Real outer = to_end * height * per_width;
+    const Real inner =
+        (select(rising, hi - mode, mode - lo) + abs(x - mode) * (1 + height)) * per_width;
+    return {select(rising, outer, inner), select(rising, inner, outer), 2 * height * per_width};
+  }
+  RANDASSAY_HOST_DEVICE Real error(Real /*x*/, Roundoff roundoff) const {
+    return roundoff.output * (max(abs(lo), abs(hi)) + 4 * (hi - lo));
+  }
+
+  Real lo;
+  Real mode;
+  Real hi;
+};
+
+struct WaldFormula : AboveZero {
+  RANDASSAY_HOST_DEVICE explicit WaldFormula(const Real* given) : mean(given[0]), shape(given[1]) {}
+
+  RANDASSAY_HOST_DEVICE Mask valid() const { return is_positive(mean) & is_positive(shape); }
+  RANDASSAY_HOST_DEVICE Tails at(Real x) const {
+    const Real reach = min(sqrt(shape / x), 1e150);
+    const Real z = reach * ((x - mean) / mean);
+    const Tails normal = normal_tails(z);
+    const Real reflected = normal.density * mills_ratio(z + 2 * reach);
+    return tails_from(z < 0,
+                      select(z < 0, normal.below + reflected, max(normal.above - reflected, 0)),
+                      normal.density * reach / x);
+  }
+  RANDASSAY_HOST_DEVICE Real error(Real x, Roundoff roundoff) const {
+    x = max(x, 0);
+    const Real ratio = max(x / mean, mean / x);
+    const Real carried = 32 * roundoff.work * (1 + sqrt(x / shape) / (1 + x / mean));
+    const Real cancelled = min(8 * roundoff.work * ratio * ratio, ::sqrt(16 * roundoff.work));
+    return x * (3 * roundoff.output + min(carried, 0.5) + cancelled);
+  }
+
+  Real mean;
+  Real shape;
 };

@@ -14,6 +14,7 @@ struct LinearTerm {
 // clang-format off
 #include "stats/scores/formulas/special-inl.hpp"
 #include "stats/scores/formulas/continuous-inl.hpp"
+#include "stats/scores/formulas/gamma_kin-inl.hpp"
 #include "stats/scores/formulas/discrete-inl.hpp"
 // clang-format on
 
@@ -32,8 +33,8 @@ RANDASSAY_HOST_DEVICE Outcome score_by_formula(const Real* given, Real x, Real l
   outcome.refused = outcome.refused | !law.valid();
   if constexpr (kHasTerm<Formula>) {
     const LinearTerm term = law.term();
-    const Real allowed =
-        abs(term.slope) * outcome.allowed + precision.grid * (12 * sqrt(term.variance) + term.further);
+    const Real allowed = abs(term.slope) * outcome.allowed +
+                         precision.grid * (12 * sqrt(term.variance) + term.further);
     counted = counted & !(outcome.not_finite | outcome.outside | outcome.refused);
     terms.add(term.slope * (outcome.standard - term.mean), term.variance, allowed, counted);
   }

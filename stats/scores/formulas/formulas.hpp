@@ -2,8 +2,8 @@
 // the GPU. Any other law of one number is scored through its Law, on the host and several times
 // slower.
 //
-// A formula is a struct in continuous-inl.hpp or discrete-inl.hpp. It has what value-inl.hpp asks
-// of a law, and:
+// A formula is a struct in one of the files that formula-inl.hpp includes. It has what
+// value-inl.hpp asks of a law, and:
 //   a constructor   from the family's parameters, in their order
 //   valid()         whether they are in range
 //   term(), kTermOf if x less its mean is the likelihood score of a parameter: how, and of which
@@ -28,6 +28,12 @@
   FORMULA(gumbel, GumbelFormula) \
   FORMULA(laplace, LaplaceFormula) \
   FORMULA(truncated_normal, TruncatedNormalFormula) \
+  FORMULA(logistic, LogisticFormula) \
+  FORMULA(pareto, ParetoFormula) \
+  FORMULA(triangular, TriangularFormula) \
+  FORMULA(wald, WaldFormula) \
+  FORMULA(inverse_gamma, InverseGammaFormula) \
+  FORMULA(f, FFormula) \
   FORMULA(uniform_int, UniformIntFormula) \
   FORMULA(bernoulli, BernoulliFormula) \
   FORMULA(binomial, BinomialFormula) \
