@@ -49,11 +49,11 @@ LAWS: dict[str, tuple[list[tuple[float, float]], Callable[..., Any]]] = {
         lambda shape, scale: stats.invgamma(shape, scale=scale),
     ),
     "f": ([(1, 50), (1, 50)], stats.f),
-    "von_mises": ([(0, 0), (0.1, 30)], lambda mean, kappa: stats.vonmises(kappa, mean)),
+    "von_mises": ([(-3, 3), (0.1, 30)], lambda mean, kappa: stats.vonmises(kappa, mean)),
     "zipf": ([(2.5, 5)], stats.zipf),
     "hypergeometric": (
         [(20, 200), (20, 200), (1, 40)],
-        lambda good, bad, draws: stats.hypergeom(good + bad, good, draws),
+        lambda good, bad, draws: stats.hypergeom(*np.array([good + bad, good, draws], dtype=int)),
     ),
     "uniform_int": ([(-50, 0), (1, 1000)], lambda lo, hi: stats.randint(lo, hi + 1)),
     "binomial": ([(1, 1000), (0.01, 0.99)], stats.binom),

@@ -135,10 +135,11 @@ std::unique_ptr<Source> open_control(const Control& control, const Request& requ
   if (!request.distribution)
     throw Unsupported(fmt::format("{} needs --dist: it has no words", spec.name));
   const Distribution& distribution = *request.distribution;
-  if (!control.example.empty() && !distribution.is(find_family(distribution_of(control)))) {
+  const Distribution first = distribution.at(0);
+  if (!control.example.empty() &&
+      (distribution.is_moved() || !first.is(find_family(distribution_of(control))))) {
     throw Unsupported(fmt::format("{} samples only the likes of {}", spec.name, control.example));
   }
-  const Distribution first = distribution.at(0);
   const Shape& batch = distribution.batch_shape();
   const auto is_long = [](std::size_t length) { return length > 1; };
   // Arrays that need the values' own axes to be broadcast cannot be taken in order.

@@ -1,6 +1,7 @@
 #include "stats/numerics/tails.hpp"
 
 #include <algorithm>
+#include <array>
 #include <boost/math/special_functions/erf.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
@@ -28,7 +29,16 @@ double poisson_divergence(double k, double mean) {
 
 // log k! - (k log k - k)
 double stirling_remainder(double k) {
-  if (k < 30) return k == 0 ? 0 : log_factorial(k) - k * std::log(k) + k;
+  static constexpr int kSmall = 30;
+  if (k < kSmall) {
+    static constexpr auto kExact = [](double x) { return log_factorial(x) - x * std::log(x) + x; };
+    static const auto of_whole_numbers = [] {
+      std::array<double, kSmall> table{};
+      for (int i = 1; i < kSmall; ++i) table[i] = kExact(i);
+      return table;
+    }();
+    return k >= 0 && k == std::floor(k) ? of_whole_numbers[static_cast<int>(k)] : kExact(k);
+  }
   const double inverse_square = 1 / (k * k);
   return (kLogTwoPi + std::log(k)) / 2 +
          (1.0 / 12 - inverse_square * (1.0 / 360 - inverse_square / 1260)) / k;

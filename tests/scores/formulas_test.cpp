@@ -32,7 +32,8 @@ const char* const kLaws[] = {
     "binomial(1e15,1e-14)", "poisson(0)", "poisson(1e-5)", "poisson(5)", "poisson(11)",
     "poisson(1000)", "poisson(1e14)", "geometric(1)", "geometric(0.3)", "geometric(1e-9)",
     "negative_binomial(0.01,1e-4)", "negative_binomial(5,0.7)", "negative_binomial(1e4,0.2)",
-    "negative_binomial(2,1)", "gamma(2,1,loc=-5,scale=3)", "poisson(3,loc=-7)"};
+    "negative_binomial(2,1)", "gamma(2,1,loc=-5,scale=3)", "poisson(3,loc=-7)",
+    "von_mises(0,0)", "von_mises(0,11)", "von_mises(2,3)", "von_mises(-3,40)", "von_mises(7,1e6)"};
 // clang-format on
 
 // Quantiles from the far lower tail to the far upper one.
@@ -45,6 +46,11 @@ std::vector<double> points_of(const Law& law) {
     }
   }
   return points;
+}
+
+// Both the Law and the formula subtract tails that are nearly equal there.
+bool cancels_near_its_ends(const Distribution& law) {
+  return law.name() == "truncated_normal" || law.name() == "von_mises";
 }
 
 template <class Formula>
@@ -65,8 +71,7 @@ void expect_as_its_law(const Distribution& distribution) {
       EXPECT_NEAR(tails.below, law.cdf(x - 1), 1e-7 * (tails.below + mass));
       EXPECT_NEAR(tails.above, law.survival(x), 1e-7 * (tails.above + mass));
     } else if (x > formula.lowest() + 1e-300 && x < formula.highest()) {
-      // Near a finite end of a truncated normal, both subtract tails that are nearly equal.
-      const double floor = distribution.name() == "truncated_normal" ? 1e-11 : 0;
+      const double floor = cancels_near_its_ends(distribution) ? 1e-11 : 0;
       EXPECT_NEAR(tails.below, law.cdf(x), 1e-7 * tails.below + floor);
       EXPECT_NEAR(tails.above, law.survival(x), 1e-7 * tails.above + floor);
       const double step = 1e-3 * std::min(tails.below, tails.above) / tails.density;
@@ -114,8 +119,7 @@ void expect_scores_as_by_laws(Memory memory) {
   for (const char* text : kLaws) {
     const Distribution law = Distribution::parse(text);
     std::vector<double> points = points_of(law.law());
-    // The Law of a truncated normal has no digits left so near its ends.
-    if (law.name() == "truncated_normal") points.erase(points.begin(), points.begin() + 4);
+    if (cancels_near_its_ends(law)) points.erase(points.begin(), points.begin() + 4);
     points.insert(points.end(), {NAN, INFINITY, -INFINITY, -0.5, 0, 1});
     const auto expect_alike = [&](const View& values) {
       EXPECT_THAT(scores_by(make_scorer, law, values, memory),

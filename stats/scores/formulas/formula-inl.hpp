@@ -15,6 +15,7 @@ struct LinearTerm {
 #include "stats/scores/formulas/special-inl.hpp"
 #include "stats/scores/formulas/continuous-inl.hpp"
 #include "stats/scores/formulas/gamma_kin-inl.hpp"
+#include "stats/scores/formulas/von_mises-inl.hpp"
 #include "stats/scores/formulas/discrete-inl.hpp"
 // clang-format on
 

@@ -34,6 +34,7 @@
   FORMULA(wald, WaldFormula) \
   FORMULA(inverse_gamma, InverseGammaFormula) \
   FORMULA(f, FFormula) \
+  FORMULA(von_mises, VonMisesFormula) \
   FORMULA(uniform_int, UniformIntFormula) \
   FORMULA(bernoulli, BernoulliFormula) \
   FORMULA(binomial, BinomialFormula) \

@@ -50,7 +50,7 @@ struct BetaFormula : AboveZero {
     x = min(max(x, 0), 1);
     const Real near = select(x < 0.5, a, b);
     const Real far = select(x < 0.5, b, a);
-    const Real grid = gamma_floor(near, roundoff) / max(far, 1);
+    const Real grid = gamma_floor(near, {roundoff.output, roundoff.work, 0}) / max(far, 1);
     return x * (3 * roundoff.output + 2 * (1 - x) * power_error(log(x / (1 - x)), roundoff)) +
            grid + select(a == 1, 2 * roundoff.work, 0.0);
   }
