@@ -137,10 +137,11 @@ Threshold Make::standard_threshold(const BinnedLaw& bins, std::int64_t ordinal,
     found = {found.low - printed, found.high + printed};
   }
   const Roundoff roundoff = format.roundoff();
-  for (auto each = operations.rbegin(); each != operations.rend(); ++each) {
-    found = in_order(undo(*each, found.low - float_error(*each, found.low, roundoff)),
-                     undo(*each, found.high + float_error(*each, found.high, roundoff)));
-    found = before_narrowing(bins, found, each->input);
+  for (std::size_t left = operations.size(); left > 0; --left) {
+    const Operation& each = operations[left - 1];
+    found = in_order(undo(each, found.low - float_error(each, found.low, roundoff)),
+                     undo(each, found.high + float_error(each, found.high, roundoff)));
+    found = before_narrowing(bins, found, each.input);
   }
   return found;
 }

@@ -171,11 +171,11 @@ Probability EdgeRule::at(std::int64_t ordinal) const {
   return stats::between(edge_below(ordinal), edge_below(ordinal + 1));
 }
 
-Null::Null(const BinnedLaw& given, const Allowance& allowance, std::optional<Make> make)
-    : EdgeRule(given, allowance, std::move(make)),
-      edges_(given.size() + 1),
-      densities_(given.size()),
-      widths_(given.size() + 1) {
+Null::Null(const BinnedLaw& counted, const Allowance& allowance, std::optional<Make> make)
+    : EdgeRule(counted, allowance, std::move(make)),
+      edges_(counted.size() + 1),
+      densities_(counted.size()),
+      widths_(counted.size() + 1) {
   const BinnedLaw& bins = this->bins();
   for (int bin = 1; bin + 1 < bins.size(); ++bin) {
     densities_[bin] = bins.mass(bin, bin + 1) / (bins.position(bin + 1) - bins.position(bin));

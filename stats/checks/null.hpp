@@ -120,7 +120,7 @@ class EdgeRule {
 // The null at every edge of the bins.
 class Null : public EdgeRule {
  public:
-  Null(const BinnedLaw& bins, const Allowance& allowance, std::optional<Make> make = {});
+  Null(const BinnedLaw& counted, const Allowance& allowance, std::optional<Make> make = {});
 
   // The most that the probability below any edge may be off.
   double largest_allowance() const;

@@ -84,8 +84,11 @@ TYPED_TEST(Makes, HoldTheExactLawOfArithmeticInTheType) {
     const double loc = (i % 2 == 0 ? 1 : -1) * any(7);
     const double scale = i % 3 == 2 ? 3 : any(7);  // Times 3, many products are ties.
     const double shape = any(2);
-    const auto [l, s, k] = std::array<float, 3>{in<T>(loc), in<T>(scale), in<T>(shape)};
-    const auto [lf, sf] = std::array{static_cast<float>(loc), static_cast<float>(scale)};
+    const float l = in<T>(loc);
+    const float s = in<T>(scale);
+    const float k = in<T>(shape);
+    const auto lf = static_cast<float>(loc);
+    const auto sf = static_cast<float>(scale);
     const auto expect = [&](const Distribution& distribution, const Distribution& standard,
                             const std::function<float(float)>& transform) {
       EXPECT_TRUE(is_within_a_make<T>(distribution, standard, transform))
