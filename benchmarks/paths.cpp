@@ -11,7 +11,7 @@
 #include <randassay/randassay.hpp>
 
 #include "benchmarks/timing.hpp"
-#include "sources/source.hpp"
+#include "generators/catalog.hpp"
 
 namespace {
 

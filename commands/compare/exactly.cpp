@@ -45,16 +45,18 @@ std::vector<Exact> exact_values(View values) {
 }
 
 // The first index at which they differ, or the shorter size.
-std::size_t mismatch(View a, View b) {
+std::size_t mismatch(const View& a, const View& b) {
   constexpr std::size_t kPiece = 4096;
   const std::size_t size = std::min(a.size(), b.size());
+  const std::size_t width = size_of(a.type());
   for (std::size_t first = 0; first < size; first += kPiece) {
-    const View piece_a = a.subview(first, std::min(kPiece, size - first));
-    const View piece_b = b.subview(first, piece_a.size());
-    if (a.type() == b.type() && std::memcmp(piece_a.data(), piece_b.data(), piece_a.bytes()) == 0)
+    const std::size_t count = std::min(kPiece, size - first);
+    if (a.type() == b.type() && std::memcmp(a.as<char>() + first * width,
+                                            b.as<char>() + first * width, count * width) == 0) {
       continue;
-    const auto x = exact_values(piece_a);
-    const auto y = exact_values(piece_b);
+    }
+    const auto x = exact_values(a.subview(first, count));
+    const auto y = exact_values(b.subview(first, count));
     const auto found = std::mismatch(x.begin(), x.end(), y.begin(), std::mem_fn(&Exact::equals));
     if (found.first != x.end()) return first + (found.first - x.begin());
   }

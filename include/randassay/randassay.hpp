@@ -1,4 +1,5 @@
-// The whole library, without GoogleTest. Link randassay::randassay.
+// The whole library, without GoogleTest and without emit.hpp, since Qt makes `emit` a macro. Link
+// randassay::randassay.
 #pragma once
 
 #include <randassay/accepted_failures.hpp>
@@ -12,7 +13,6 @@
 #include <randassay/contracts.hpp>
 #include <randassay/density.hpp>
 #include <randassay/edf.hpp>
-#include <randassay/emit.hpp>
 #include <randassay/exhaust.hpp>
 #include <randassay/hypothesis.hpp>
 #include <randassay/moments.hpp>

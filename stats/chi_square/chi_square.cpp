@@ -21,8 +21,7 @@ void for_each_block(View a, View b, F f) {
   std::array<double, 512> room_a;
   std::array<double, 512> room_b;
   for (std::size_t first = 0; first < a.size(); first += room_a.size()) {
-    f(first, stats::promoted(a.subview(first, room_a.size()), room_a.data()),
-      stats::promoted(b.subview(first, room_b.size()), room_b.data()));
+    f(first, stats::promoted(a, first, room_a), stats::promoted(b, first, room_b));
   }
 }
 

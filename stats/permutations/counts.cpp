@@ -26,11 +26,13 @@ void list_members(Archive& archive, Self& counts) {
 }
 
 // Each value as a place, or as `length` if it is none.
-std::vector<int> as_places(const View& values, int length, double lowest) {
+std::vector<int> as_places(const View& values, int length, std::int64_t lowest) {
   std::vector<int> places(values.size());
   visit(values.type(), [&]<class T>(T) {
     std::transform(values.as<T>(), values.as<T>() + values.size(), places.begin(), [&](T value) {
-      const auto x = static_cast<double>(value) - lowest;
+      // Narrow integers need no test for a fraction, which would take a tenth of the audit's time.
+      using Wide = std::conditional_t<std::is_integral_v<T> && sizeof(T) < 8, std::int64_t, double>;
+      const Wide x = static_cast<Wide>(value) - static_cast<Wide>(lowest);
       return x >= 0 && x < length && static_cast<int>(x) == x ? static_cast<int>(x) : length;
     });
   });

@@ -71,11 +71,12 @@ class HostPasses final : public BucketPasses<Number> {
  private:
   class Block {
    public:
-    BucketRange read(View values, std::size_t index, const BucketMap<Number>& map) {
-      numbers_ = promoted(values.subview(index * kBlock, kBlock), room_.data());
-      const View later = values.subview((index + 2) * kBlock, values.size());
-      ahead_ =
-          static_cast<const char*>(later.bytes() >= sizeof room_ ? later.data() : numbers_.data());
+    BucketRange read(const View& values, std::size_t index, const BucketMap<Number>& map) {
+      numbers_ = promoted(values, index * kBlock, room_);
+      const std::size_t later = (index + 2) * kBlock * size_of(values.type());
+      ahead_ = later + sizeof room_ <= values.bytes()
+                   ? values.as<char>() + later
+                   : reinterpret_cast<const char*>(numbers_.data());
       return find_buckets(map, numbers_.data(), numbers_.size(), buckets_.data());
     }
 

@@ -54,7 +54,7 @@ Type promoted_type(View a, View b) {
                   name_of(a.type()), name_of(b.type())));
 }
 
-void convert(View values, Type target, void* out) {
+void convert(const View& values, Type target, void* out) {
   visit_promoted(target, [&]<class Number>(Number /*zero*/) {
     visit(values.type(), [&]<class T>(T /*zero*/) {
       std::transform(values.as<T>(), values.as<T>() + values.size(), static_cast<Number*>(out),
@@ -104,7 +104,7 @@ void write_sorted_keys(View values, std::string_view name, Key<Number>* keys) {
   const Array host = unordered_on_host(values);
   std::array<Number, 1024> room;
   for (std::size_t first = 0; first < values.size(); first += room.size()) {
-    const auto numbers = promoted(host.view().subview(first, room.size()), room.data());
+    const auto numbers = promoted(host, first, room);
     std::transform(numbers.begin(), numbers.end(), keys + first,
                    [](Number number) { return key_of(number); });
   }

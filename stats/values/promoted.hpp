@@ -3,6 +3,8 @@
 // integer keys.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -67,14 +69,18 @@ decltype(auto) visit_promoted(Type target, F&& f) {
 #define RANDASSAY_FOR_EACH_PROMOTED(F) F(float) F(double) F(std::int64_t) F(std::uint64_t)
 
 // Writes contiguous host values to `out` as the promoted type `target`.
-void convert(View values, Type target, void* out);
+void convert(const View& values, Type target, void* out);
 
-// Host values as `Number`: in place if they are of that type, else converted into `room`.
-template <class Number>
-std::span<const Number> promoted(View values, Number* room) {
-  if (values.type() == type_of<Number>()) return {values.as<Number>(), values.size()};
-  convert(values, type_of<Number>(), room);
-  return {room, values.size()};
+// As many host values from index `first` as there is room for, as `Number`: in place if they are of
+// that type, else converted into `room`. Inner loops call this, so it makes no View that it need
+// not.
+template <class Number, std::size_t kRoom>
+std::span<const Number> promoted(const View& values, std::size_t first,
+                                 std::array<Number, kRoom>& room) {
+  const std::size_t count = std::min(kRoom, values.size() - first);
+  if (values.type() == type_of<Number>()) return {values.as<Number>() + first, count};
+  convert(values.subview(first, count), type_of<Number>(), room.data());
+  return {room.data(), count};
 }
 
 // For work that does not depend on the values' order: they are copied only if they lie on a GPU or

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
+#include <randassay/emit.hpp>
 #include <randassay/randassay.hpp>
 
 #include "support/locked_file.hpp"
