@@ -6,6 +6,7 @@
 #include <random>
 
 #include "sources/files/npy.hpp"
+#include "tests/cpu_targets.hpp"
 #include "tests/files/reading.hpp"
 #include "tests/shell.hpp"
 
@@ -174,7 +175,8 @@ TEST(Text, GivesTheSameValuesInAnyForm) {
       if (engine() % 20 == 0) text += pick({"", "# a note, 1.5", "  "}) + end;
       text += row(number, seed % 2 == 0 ? "word" : "12");
     }
-    ASSERT_TRUE(load(text, {"x"}).values == values) << text.substr(0, 300);
+    for_each_cpu_target(
+        [&] { ASSERT_TRUE(load(text, {"x"}).values == values) << text.substr(0, 300); });
   }
 }
 
