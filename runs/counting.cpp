@@ -11,7 +11,11 @@ void Counting::count_alone_to(std::uint64_t end, bool may_end_early) {
 
 void Counting::count_to(std::uint64_t end, bool may_end_early) {
   if (rounds_ == nullptr) return count_alone_to(end, may_end_early);
-  if (!std::exchange(in_rounds_, true) && done_ != 0) rounds_->start_with(done_, counts_.save());
+  if (!std::exchange(in_rounds_, true)) {
+    if (done_ != 0) rounds_->start_with(done_, counts_.save());
+    // A checkpoint's counts may lack some that are kept today, which then start where it ends.
+    if (done_ == 0 && rounds_->done() != 0) counts_.merge(rounds_->counts(), 0);
+  }
 
   const Blocks blocks = counts_.blocks();
   Rounds::Job job;

@@ -61,6 +61,15 @@ class Loader {
     (get(items), ...);
   }
 
+  // The bytes of the next sequence, which stay where they are and may not be aligned.
+  template <Plain T>
+  std::string_view sequence() {
+    std::uint64_t count = 0;
+    get(count);
+    expect(count <= bytes_.size() / sizeof(T));
+    return next(count * sizeof(T));
+  }
+
   bool ended() const { return bytes_.empty(); }
 
   static void expect(bool holds) {

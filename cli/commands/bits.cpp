@@ -31,7 +31,8 @@ const Registration bits_registration([] {
       run_bits};
 });
 
-constexpr Option kGenerator{"GENERATOR", "", "A generator, or plugin:PATH"};
+constexpr Option kGenerator{"SOURCE", "",
+                            "A generator, plugin:PATH, or a file whose rows are streams"};
 constexpr Option kBy{"--by", "WAY", "seeds, subsequences or offsets [seeds]"};
 constexpr Option kStreams{"--streams", "COUNT", "Streams to compare [4096]"};
 constexpr Option kDraws{"--draws", "COUNT", "Words from each stream [4096]"};
@@ -50,13 +51,15 @@ int run_streams(const Arguments& arguments) {
 }
 
 const Registration streams_registration([] {
-  return Command{70,
-                 "streams",
-                 "Are parallel streams independent?",
-                 "  randassay streams rocrand:xorwow --by seeds\n",
-                 with_report_options({kGenerator, kShape, kBy, kStreams, kDraws, kStride, kSeed,
-                                      kOffset, kOrdering, kAlpha, kThreads}),
-                 run_streams};
+  return Command{
+      70,
+      "streams",
+      "Are parallel streams independent?",
+      "  randassay streams rocrand:xorwow --by seeds\n"
+      "  randassay streams rows.npy\n",
+      with_report_options({kGenerator, kShape, kType, kColumn, kDecimal, kSkip, kBy, kStreams,
+                           kDraws, kStride, kSeed, kOffset, kOrdering, kAlpha, kThreads}),
+      run_streams};
 });
 
 }  // namespace

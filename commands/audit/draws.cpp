@@ -1,6 +1,7 @@
 #include "commands/audit/draws.hpp"
 
 #include "commands/audit/fused.hpp"
+#include "stats/checks/order/common.hpp"
 #include "stats/checks/plan.hpp"
 #include "stats/sketch/cpu_sketch.hpp"
 #include "support/threads.hpp"
@@ -12,7 +13,7 @@ using namespace stats;
 namespace {
 
 // Small enough to stay in a core's second-level cache between being read and being counted.
-constexpr std::size_t kHostBlock = 4 * kWindow;
+constexpr std::size_t kHostBlock = kScoreBlock;
 // A GPU generator needs thousands of threads, each with a window of its own.
 constexpr std::size_t kDeviceBlock = std::size_t{1} << 27;
 
@@ -21,6 +22,13 @@ Allowance allowance_of(const Options& options) {
           .tolerance = options.tolerance,
           .bounds = options.bounds.value_or(Bounds::closed),
           .resolution = options.resolution};
+}
+
+Plan plan_for(const Question& question, const BinnedLaw& bins, Sampling sampling) {
+  Plan plan = make_plan(bins, allowance_of(question.options), sampling == Sampling::independent);
+  plan.order = {tail_cuts(bins), question.shape, question.may_join_first_axes,
+                question.options.threads};
+  return plan;
 }
 
 }  // namespace
@@ -40,8 +48,7 @@ DrawAccumulator::DrawAccumulator(const Question& question, std::shared_ptr<const
       workers_(question.on_gpu || question.n.value_or(kMostToAudit) <= kHostBlock
                    ? 1
                    : worker_count(question.options.threads)),
-      sketch_(make_plan(*bins_, allowance_of(question.options), sampling == Sampling::independent),
-              workers_) {
+      sketch_(plan_for(question, *bins_, sampling), workers_) {
   sketch_.anchors().reach(question.n.value_or(0));
 }
 
@@ -73,8 +80,8 @@ Sketch& DrawAccumulator::collected() {
   return sketch_;
 }
 
-const Sketch& DrawAccumulator::finished(std::uint64_t n) {
-  collected().finish(n);
+const Sketch& DrawAccumulator::finished(std::uint64_t n, const Shape& shape) {
+  collected().finish(n, shape);
   return sketch_;
 }
 
@@ -85,7 +92,8 @@ void DrawAccumulator::judge(std::uint64_t n, Report& report) {
   allowance.relative_rounding = rounding.relative;
   // The first point of a quasi-random sequence may lie at the very end of the law.
   if (sampling_ != Sampling::independent) allowance.tolerance += 1.0 / static_cast<double>(n);
-  judge_sketch(finished(n), *bins_, allowance, sampling_, question_.options.threads, report);
+  judge_sketch(finished(n, report.shape), *bins_, allowance, sampling_, question_.options.threads,
+               report);
 }
 
 }  // namespace randassay::commands

@@ -30,7 +30,7 @@ class DrawAccumulator final : public Accumulator {
   void judge(std::uint64_t n, Report& report) override;
 
   // The sketch of the n values counted.
-  const stats::Sketch& finished(std::uint64_t n);
+  const stats::Sketch& finished(std::uint64_t n, const Shape& shape = {});
 
  private:
   stats::GpuSketch& gpu() { return gpu_ ? *gpu_ : gpu_.emplace(sketch_); }

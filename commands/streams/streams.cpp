@@ -1,4 +1,4 @@
-// Draws the start of many streams, and runs the tests between them.
+// Draws the start of many streams of a generator or a functor.
 #include "stats/streams/streams.hpp"
 
 #include <fmt/core.h>
@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cmath>
 #include <cstring>
 #include <limits>
-#include <span>
 
 #include "commands/bits/bits.hpp"
+#include "commands/streams/judge.hpp"
+#include "commands/streams/rows.hpp"
 #include "generators/catalog.hpp"
 #include "runs/run.hpp"
 #include "support/threads.hpp"
@@ -23,9 +23,6 @@ using stats::streams::Draws;
 using std::uint64_t;
 
 constexpr std::size_t kUsualStreams = 4096;
-constexpr std::size_t kLeastStreams = 16;
-constexpr std::size_t kLeastDraws = 64;
-constexpr std::size_t kMostWords = std::size_t{1} << 28;
 constexpr std::size_t kNextRunStreams = 16;
 constexpr uint64_t kMostDiscarded = uint64_t{1} << 34;
 constexpr std::array kWays = {"seeds", "subsequences", "offsets"};
@@ -34,81 +31,8 @@ constexpr std::array kWays = {"seeds", "subsequences", "offsets"};
 std::size_t streams_to_draw(const StreamsOptions& options, std::size_t by_default = kUsualStreams) {
   validate(options, "a test of streams", kFollowsAlpha);
   const std::size_t streams = options.streams.value_or(by_default);
-  if (streams < kLeastStreams || options.draws < kLeastDraws ||
-      streams > kMostWords / options.draws) {
-    throw ArgumentError(
-        fmt::format("{} streams of {} draws: it takes {} streams and {} draws at least, "
-                    "and 2^28 words at most",
-                    streams, options.draws, kLeastStreams, kLeastDraws));
-  }
+  commands::require_size(streams, options.draws);
   return streams;
-}
-
-// The battery on one arrangement of the streams, as one check with the chance `alpha` to fail.
-Check check_arrangement(const std::string& name, const std::vector<std::uint8_t>& bytes, Type type,
-                        double alpha, const Options& outer) {
-  BitsOptions options;
-  options.alpha = alpha;
-  options.threads = outer.threads;
-  options.stop = outer.stop;
-  const Report report = bits(View(bytes.data(), bytes.size() / size_of(type), type), options);
-  std::size_t worst = 0;
-  const auto log_p = [&](std::size_t i) { return commands::log_p_of_run(report.checks, i); };
-  for (std::size_t i = 0; i < report.checks.size(); ++i) {
-    if (log_p(i) < log_p(worst)) worst = i;
-  }
-  if (log_p(worst) >= 0) {
-    return {name, 0, 0, fmt::format("the battery found nothing in {} words", report.n)};
-  }
-  const Check& check = report.checks[worst];
-  return {name, check.statistic, log_p(worst), check.name + ": " + check.detail};
-}
-
-// An engine that fails the battery within one stream fails it in any arrangement of streams, which
-// says nothing of their independence.
-void excuse_weak_engine(Report& report, std::size_t first_arrangement, const Draws& draws,
-                        const StreamFiller& fill, Type type, double alpha, const Options& options) {
-  const auto fails = [alpha](const Check& check) { return check.log_p <= std::log(alpha); };
-  const auto arranged = std::span(report.checks).subspan(first_arrangement);
-  if (std::none_of(arranged.begin(), arranged.end(), fails)) return;
-  std::vector<std::uint8_t> bytes(draws.streams * draws.length * draws.word_bytes);
-  fill(0, draws.streams * draws.length, bytes.data());
-  const Check alone = check_arrangement("", bytes, type, alpha, options);
-  if (!fails(alone)) return;
-  report.notes.push_back("One stream alone fails `bits`, in " + alone.detail);
-  for (Check& check : arranged) {
-    if (!fails(check)) continue;
-    check = {check.name, 0, 0, "one stream fails the battery too", 1, Verdict::inconclusive};
-  }
-}
-
-void judge(Report& report, const Draws& draws, const Draws& next_run, const StreamFiller& fill,
-           Type type, const StreamsOptions& options) {
-  struct Arrangement {
-    const char* name;
-    std::size_t group;
-    std::size_t length;
-  };
-  const std::array arrangements = {Arrangement{"all interleaved", draws.streams, draws.length},
-                                   Arrangement{"fours interleaved", 4, draws.length},
-                                   Arrangement{"starts end to end", 1, 16}};
-  const unsigned workers = worker_count(options.threads);
-  report.checks = {stats::streams::check_bits_across(draws),
-                   stats::streams::check_shared_blocks(draws, next_run),
-                   stats::streams::check_combinations(draws, workers),
-                   stats::streams::check_correlations(draws, workers)};
-  const std::size_t direct = report.checks.size();
-  const double share = options.alpha / (direct + arrangements.size());
-  for (const auto& [name, group, length] : arrangements) {
-    report.checks.push_back(check_arrangement(
-        name, stats::streams::interleave(draws, group, length), type, share, options));
-  }
-  excuse_weak_engine(report, direct, draws, fill, type, share, options);
-  report.n = (draws.streams + next_run.streams) * draws.length;
-  report.alpha = options.alpha;
-  report.facts.push_back({"streams", fmt::format("{} of {} draws", draws.streams, draws.length)});
-  report.power_claims = stats::streams::power(draws, share);
-  report.enough_data = true;
 }
 
 Draws draw_all(std::size_t streams, Type type, const StreamFiller& fill,
@@ -126,17 +50,20 @@ Draws draw_all(std::size_t streams, Type type, const StreamFiller& fill,
   return draws;
 }
 
+// Draws stream 0 again, for as many words as all streams gave.
+commands::OneStream first_stream(const Draws& draws, StreamFiller fill) {
+  return [&draws, fill = std::move(fill)] {
+    std::vector<std::uint8_t> bytes(draws.streams * draws.length * draws.word_bytes);
+    fill(0, draws.streams * draws.length, bytes.data());
+    return bytes;
+  };
+}
+
 // The streams of a named generator, from one seed.
 class NamedStreams {
  public:
   NamedStreams(const SourceSpec& spec, std::size_t streams, const StreamsOptions& options)
       : spec_(spec), by_(options.by) {
-    if (!is_generator(spec)) {
-      // A misspelt generator gets the catalogue's own message.
-      if (spec.name.find(':') != std::string::npos) open(spec);
-      throw ArgumentError(
-          fmt::format("streams needs a generator or a plugin, and '{}' is neither", spec.name));
-    }
     spec_.n = options.draws;
     first_ = open(spec_);
     if (info().quasi_random)
@@ -215,31 +142,34 @@ class NamedStreams {
 
 }  // namespace
 
-Report streams(const SourceSpec& generator, const StreamsOptions& options) {
+Report streams(const SourceSpec& source, const StreamsOptions& options) {
+  if (!is_generator(source) || !source.shape.empty())
+    return commands::streams_in_rows(source, options);
   return run_to_verdict(options, [&](Report& report) {
-    const generators::Generator* known = generators::find_generator(generator.name);
+    const generators::Generator* known = generators::find_generator(source.name);
     const std::size_t count = streams_to_draw(
-        options, known != nullptr && known->slow_to_seed ? kLeastStreams : kUsualStreams);
-    NamedStreams named(generator, count, options);
+        options, known != nullptr && known->slow_to_seed ? commands::kLeastStreams : kUsualStreams);
+    NamedStreams named(source, count, options);
     const Type type = named.info().type;
     const unsigned workers = named.can_be_drawn_at_once() ? worker_count(options.threads) : 1;
     const Draws draws = draw_all(count, type, std::ref(named), options, workers);
 
     // A user's next run takes the next seed, and must not meet this run's streams again.
-    SourceSpec next = generator;
+    SourceSpec next = source;
     ++next.seed;
     NamedStreams next_named(next, count, options);
     const Draws next_run = draw_all(options.by == StreamsBy::seeds ? 0 : kNextRunStreams, type,
                                     std::ref(next_named), options);
 
-    report.subject = fmt::format("the streams of {}, by {}", generator.name, named.way());
+    report.subject = fmt::format("the streams of {}, by {}", source.name, named.way());
     describe_source(report, named.info());
     report.facts.push_back({"stride", std::to_string(named.stride())});
     if (options.by == StreamsBy::seeds) {
-      report.notes = {fmt::format("Stream t has the seed {} + {}t.", generator.seed,
+      report.notes = {fmt::format("Stream t has the seed {} + {}t.", source.seed,
                                   named.stride() == 1 ? "" : std::to_string(named.stride()))};
     }
-    judge(report, draws, next_run, std::ref(named), type, options);
+    commands::judge_streams(draws, next_run, type, first_stream(draws, std::ref(named)), options,
+                            report);
   });
 }
 
@@ -247,8 +177,9 @@ Report streams(Type type, const StreamFiller& fill, const StreamsOptions& option
   return run_to_verdict(options, [&](Report& report) {
     const std::size_t count = streams_to_draw(options);
     report.subject = "the functor's streams";
-    judge(report, draw_all(count, type, fill, options), draw_all(0, type, fill, options), fill,
-          type, options);
+    const Draws draws = draw_all(count, type, fill, options);
+    commands::judge_streams(draws, draw_all(0, type, fill, options), type,
+                            first_stream(draws, fill), options, report);
   });
 }
 

@@ -79,6 +79,7 @@ struct Control {
 std::vector<Control> general_controls();
 std::vector<Control> classic_controls();
 std::vector<Control> varying_controls();
+std::vector<Control> dependence_controls();
 
 double sound_shuffle(const Draw& draw);
 

@@ -187,8 +187,8 @@ std::vector<Generator> flawed_samplers() {
   std::vector<Generator> all = quasi_random_controls();
   all.push_back(make_generator("reference",
                                {"inverse_cdf", "a sound sampler of any distribution", "", sound}));
-  for (const auto table :
-       {flawed::general_controls, flawed::classic_controls, flawed::varying_controls}) {
+  for (const auto table : {flawed::general_controls, flawed::dependence_controls,
+                           flawed::classic_controls, flawed::varying_controls}) {
     for (const Control& control : table()) all.push_back(make_generator("flawed", control));
   }
   return all;

@@ -53,7 +53,10 @@ Report bits(const WordFiller& words, const BitsOptions& options = {});
 // If interleaved streams fail, stream 0 is asked again, for as many words as all of them gave.
 using StreamFiller = std::function<void(std::uint64_t stream, std::size_t count, void* out)>;
 
-Report streams(const SourceSpec& generator, const StreamsOptions& options = {});
+// A generator's streams, or the rows of a file.
+Report streams(const SourceSpec& source, const StreamsOptions& options = {});
+// Each row of a two-dimensional array of words, or of uniforms from 0 to 1, is a stream.
+Report streams(View rows, const StreamsOptions& options = {});
 Report streams(Type type, const StreamFiller& fill, const StreamsOptions& options = {});
 
 namespace detail {
@@ -97,7 +100,8 @@ Report bits(Engine&& engine, const BitsOptions& options = {}) {
 }
 
 // For a functor that takes a stream's number, and returns that stream's engine.
-template <class Open, class Engine = std::invoke_result_t<Open&, std::uint64_t>>
+template <class Open, std::enable_if_t<!std::is_convertible_v<Open, View>, int> = 0,
+          class Engine = std::invoke_result_t<Open&, std::uint64_t>>
 Report streams(Open&& open, const StreamsOptions& options = {}) {
   const auto fill = [&](std::uint64_t stream, std::size_t count, void* out) {
     auto&& engine = open(stream);

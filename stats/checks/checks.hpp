@@ -31,6 +31,8 @@ struct CheckDefinition {
   unsigned traits = kAlways;
   // What it catches 99 times in 100, if it fails at a p-value of exp(log_threshold). May be null.
   Claims (*power)(const Evidence&, double log_threshold) = nullptr;
+  // A picture of its failure, if the plots of plots.hpp do not show that. May be null.
+  Plot (*plot)(const Evidence&, const Check& failed) = nullptr;
 };
 
 // The normal deviate, and the exponent, that leave 1 in 100.

@@ -11,6 +11,7 @@
 #include <randassay/detail/wording.hpp>
 
 #include "stats/checks/checks.hpp"
+#include "stats/checks/order/unevenness.hpp"
 #include "stats/checks/series_moments.hpp"
 #include "stats/numerics/tails.hpp"
 
@@ -22,6 +23,7 @@ Check check_drift(const Evidence& evidence) {
   const auto sections = static_cast<double>(course.sections.size());
   if (sections < 2) return unjudged("drift", "it needs more than 16,384 values");
 
+  const Unevenness unevenness(evidence);
   Section worst;
   SeriesKind worst_series = kScore;
   double worst_errors = 0;
@@ -33,10 +35,10 @@ Check check_drift(const Evidence& evidence) {
       const double size = part.watched * (1 - part.watched / moments.watched);
       const double excess = part.sums[series] - part.watched * moments.mean;
       if (size <= 0) return;
-      const double here =
-          log_bernstein(std::abs(excess), size * std::max(moments.variance, moments.ideal_variance),
-                        moments.reach) +
-          log_comparisons;
+      const double variance = size * std::max(moments.variance, moments.ideal_variance);
+      const double here = unevenness.of_values(part.watched)
+                              .apply(log_bernstein(std::abs(excess), variance, moments.reach)) +
+                          log_comparisons;
       if (here >= log_p) return;
       log_p = here;
       worst = part;

@@ -11,6 +11,7 @@
 #include <randassay/detail/wording.hpp>
 
 #include "stats/checks/checks.hpp"
+#include "stats/checks/order/unevenness.hpp"
 #include "stats/checks/series_moments.hpp"
 #include "stats/numerics/tails.hpp"
 
@@ -29,7 +30,7 @@ VarianceBound bound_variance(const SeriesMoments& moments) {
   const double base = std::max(moments.ideal_variance, 1 / moments.watched);
   const double k = std::max(1.0, std::ceil(std::log(moments.variance / base) / std::log(step)));
   const double variance = base * std::pow(step, k);
-  // Far up the grid the shape checks have failed already; the order checks keep their power.
+  // Far up the grid the shape checks have failed already; these checks keep their power.
   return {variance * variance, 2 * std::exp2(std::min(k, 30.0))};
 }
 
@@ -41,7 +42,8 @@ Check check_lags(const Evidence& evidence, const std::string& name,
     const SeriesMoments moments = series_moments(evidence, series);
     const auto consider = [&](const LagSums& sums, int distance, std::string_view from) {
       if (sums.pairs == 0 || moments.variance == 0) return;
-      const LagCorrelation found = correlate_lag(sums, moments);
+      LagCorrelation found = correlate_lag(sums, moments);
+      found.log_p = Unevenness(evidence).of_pairs(sums.pairs).apply(found.log_p);
       if (++tried > 1 && found.log_p >= check.log_p) return;
       const double errors = found.correlation * std::sqrt(sums.pairs);
       check = {
@@ -121,9 +123,8 @@ LagCorrelation correlate_lag(const LagSums& sums, const SeriesMoments& moments) 
 
 double correlation_at_level(const SeriesMoments& moments, double pairs, double log_p) {
   const VarianceBound variance = bound_variance(moments);
-  const double exponent = std::log(variance.comparisons) - log_p;
-  const double linear = exponent * moments.reach * moments.reach / 3;
-  const double sum = linear + std::sqrt(linear * linear + 2 * exponent * pairs * variance.per_pair);
+  const double sum = bernstein_excess(log_p - std::log(variance.comparisons),
+                                      pairs * variance.per_pair, moments.reach * moments.reach);
   return sum / (pairs * moments.variance);
 }
 
@@ -141,7 +142,9 @@ Claims power_of_correlation(const Evidence& evidence, double log_threshold) {
   const SeriesMoments moments = series_moments(evidence, kScore);
   const auto pairs = static_cast<double>(evidence.sketch().course().pairs[32]);
   const double correlation =
-      correlation_at_level(moments, pairs, log_threshold - std::log(kScoreLags)) +
+      correlation_at_level(
+          moments, pairs,
+          Unevenness(evidence).of_pairs(pairs).undo(log_threshold - std::log(kScoreLags))) +
       kPowerDeviate / std::sqrt(pairs);
   if (!(correlation < 0.5)) return {};
   return {{"correlation", "a correlation of", correlation, "", "at any lag up to 32"}};

@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "stats/checks/checks.hpp"
+#include "stats/checks/order/unevenness.hpp"
 #include "stats/numerics/tails.hpp"
 
 namespace randassay::stats {
@@ -79,7 +80,7 @@ Check check_pairs(const Evidence& evidence) {
   }
   if (rectangles == 0) return unjudged("pairs", "the values do not vary enough");
   return worst.check(
-      "pairs", log_smallest_of(-divergence, 2 * rectangles),
+      "pairs", log_smallest_of(Unevenness(evidence).of_pairs(n).apply(-divergence), 2 * rectangles),
       fmt::format("the share of pairs with {} followed by {}", band_text(evidence, place.first),
                   band_text(evidence, place.second)),
       {.lag = 1});

@@ -1,4 +1,4 @@
-// The moments of a series of scores, which the order checks share.
+// The moments of a series of scores, which the checks of near lags and of drift share.
 #pragma once
 
 #include "stats/checks/evidence.hpp"

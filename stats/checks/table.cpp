@@ -1,17 +1,15 @@
 #include "stats/checks/table.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <atomic>
 #include <span>
 
 #include <randassay/audit.hpp>
-#include <randassay/detail/wording.hpp>
 
 #include "stats/checks/best_make.hpp"
 #include "stats/checks/checks.hpp"
 #include "stats/checks/coarseness.hpp"
+#include "stats/checks/order/common.hpp"
 #include "stats/checks/plots.hpp"
 #include "stats/checks/summary.hpp"
 #include "stats/scores/score_law.hpp"
@@ -47,7 +45,11 @@ namespace randassay::stats {
   CHECK(correlation) \
   CHECK(magnitudes) \
   CHECK(pairs) \
-  CHECK(drift)
+  CHECK(lags) \
+  CHECK(positions) \
+  CHECK(stretches) \
+  CHECK(drift) \
+  CHECK(tuples)
 // clang-format on
 
 #define RANDASSAY_DECLARE(name) CheckDefinition name##_check();
@@ -187,12 +189,13 @@ void judge_sketch(const Sketch& sketch, const BinnedLaw& bins, const Allowance& 
   }
   describe_null(chosen.null(), judged, log_threshold, report);
   if (const auto summary = summarize(chosen)) report.facts.push_back(*summary);
-  if (const std::uint64_t watched = sketch.course().pairs[0];
-      watched != 0 && watched < sketch.n()) {
-    report.notes.push_back(fmt::format("the order checks saw {} values, in evenly spread windows",
-                                       detail::with_commas(watched)));
-  }
+  for (std::string& note : notes_on_order(sketch)) report.notes.push_back(std::move(note));
   report.plots = plot_evidence(chosen, log_threshold);
+  for (std::size_t i = 0; i < judged.size(); ++i) {
+    const Check& check = report.checks[earlier + i];
+    if (judged[i].definition.plot != nullptr && check.verdict == Verdict::fail)
+      report.plots.push_back(judged[i].definition.plot(chosen, check));
+  }
   if (!report.passed()) return;
 
   note_strict_failures(std::span(jobs).subspan(judged_jobs), log_threshold, report);

@@ -164,6 +164,11 @@ double log_bernstein(double excess, double variance, double largest) {
   return excess > 0 ? -excess * excess / (2 * (variance + largest * excess / 3)) : 0;
 }
 
+double bernstein_excess(double log_p, double variance, double largest) {
+  const double linear = -log_p * largest / 3;
+  return linear + std::sqrt(linear * linear - 2 * log_p * variance);
+}
+
 double log_smallest_of(double log_p, double comparisons) {
   return std::min(0.0, log_p + std::log(std::max(1.0, comparisons)));
 }

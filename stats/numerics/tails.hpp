@@ -36,6 +36,8 @@ double binomial_divergence(double k, double n, double p);
 // Bernstein's bound on P(S >= excess), for a centred sum or martingale S with that total variance,
 // whose terms never exceed `largest`.
 double log_bernstein(double excess, double variance, double largest);
+// The excess at which that bound is exp(log_p).
+double bernstein_excess(double log_p, double variance, double largest);
 
 // Bonferroni's bound: the p-value of the smallest of `comparisons` p-values.
 double log_smallest_of(double log_p, double comparisons);

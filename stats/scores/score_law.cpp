@@ -33,7 +33,6 @@ double ScoreLaw::upper_quantile(double p) const {
 }
 
 void ScoreLaw::carry(std::span<const Count> counters, double n, bool even_if_strict) {
-  n_ = n;
   even_if_strict_ = even_if_strict;
   crossings_.assign(kFineClasses + 1, {0, 0});
   Count falls = 0;
@@ -69,21 +68,15 @@ ScoreLaw::Slack ScoreLaw::slack(const Split& at, bool strict) const {
           error + std::max(crossings_[k].rise, crossings_[k + 1].rise)};
 }
 
-double ScoreLaw::mean_move(double count) const {
+double ScoreLaw::mean_square_move(double count, bool strict) const {
+  if (count <= 0 || (strict && !even_if_strict_)) return 0;
   double sum = 0;
   double left = count;
-  for (const Move& move : moves_) {
-    const double taken = std::min(left, move.count);
-    sum += taken * move.size;
-    left -= taken;
+  for (auto move = moves_.begin(); move != moves_.end() && left > 0; ++move) {
+    sum += std::min(left, move->count) * move->size * move->size;
+    left -= move->count;
   }
-  return count > 0 ? sum / count : 0;
-}
-
-double ScoreLaw::mean_square_move() const {
-  double sum = 0;
-  for (const Move& move : moves_) sum += move.count * move.size * move.size;
-  return n_ > 0 ? sum / n_ : 0;
+  return sum / count;
 }
 
 std::string score_text(const Split& at) {

@@ -35,10 +35,9 @@ class ScoreLaw final : public Law {
   Slack slack(const Split& at, bool strict) const;
 
   // Values of different laws may be moved by different amounts, which a check of independence would
-  // take for a pattern. These bound that, in standard deviations of the normal score: the mean move
-  // of any `count` values, and the mean square move of all.
-  double mean_move(double count) const;
-  double mean_square_move() const;
+  // take for a pattern. This bounds that, in standard deviations of the normal score: the
+  // mean square move of any `count` values.
+  double mean_square_move(double count, bool strict) const;
 
  private:
   struct Move {
@@ -46,7 +45,6 @@ class ScoreLaw final : public Law {
     double count;
   };
 
-  double n_ = 0;
   bool even_if_strict_ = false;
   std::vector<Slack> crossings_;  // By the edge below each fine class.
   std::vector<Move> moves_;       // The largest first.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "stats/sketch/near_lags.hpp"
+#include "support/registers.hpp"
 #include "support/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -18,17 +20,53 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+// Values are taken a piece at a time, which stays in the first-level cache between its two passes.
+constexpr int kPiece = 32 * kGroup;
+
+// The groups of a piece that need the slow path, a bit to each, with the last group's lowest.
+struct RareGroups {
+  bool all = false;  // Some value is unusual, so every group is inspected.
+  std::uint32_t inspection = 0;
+  std::uint32_t anchors = 0;
+
+  void push(bool needs_inspection, bool has_anchors) {
+    inspection = 2 * inspection + (needs_inspection ? 1 : 0);
+    anchors = 2 * anchors + (has_anchors ? 1 : 0);
+  }
+};
+
+// Counts values by their bins, and looks up their scores.
+struct BinCounter {
+  std::uint32_t* HWY_RESTRICT counts;
+  const std::uint8_t* HWY_RESTRICT scores;
+
+  std::uint8_t operator()(int bin) const {
+    ++counts[bin];
+    return scores[bin];
+  }
+};
+
 #if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
 
 // Without vectors the GPU's code serves, and the tests hold the vector twin equal to it.
 template <class T>
-class GroupScanner {
+class PieceScanner {
  public:
-  explicit GroupScanner(const Rules<T>& rules) : rules_(rules) {}
+  explicit PieceScanner(const Rules<T>& rules) : rules_(rules) {}
 
-  typename Scanner<T>::Needs scan_fast(const T* group, std::int32_t* bins) {
-    return scanner_.scan_fast(rules_, group, [&](int i, int bin) { bins[i] = bin; });
+  RareGroups screen(const T* values, int groups) {
+    RareGroups rare;
+    for (int at = 0; at < groups * kGroup; at += kGroup) {
+      const auto needs = scanner_.scan_fast(rules_, values + at, [](int /*i*/, int /*bin*/) {});
+      rare.push(needs.inspection, needs.anchors);
+    }
+    return rare;
   }
+
+  void count(const T* values, int groups, BinCounter counter, std::uint8_t* scores) const {
+    for (int i = 0; i < groups * kGroup; ++i) scores[i] = counter(rules_.map(widen(values[i])));
+  }
+
   void flush(Tally& tally) const { scanner_.flush(tally); }
 
  private:
@@ -38,43 +76,96 @@ class GroupScanner {
 
 #else
 
-// Scanner::scan_fast in vectors. It reads three values past the group, and may ask for a slow path
-// that finds nothing.
+// Scanner::scan_fast in vectors, for the whole groups of a piece. It reads up to a group past them,
+// and may ask for a slow path that finds nothing.
 template <class T>
-class GroupScanner {
+class PieceScanner {
   using Real = Work<T>;
   using D = hn::CappedTag<Real, kGroup>;
   using Narrow = hn::Rebind<std::int32_t, D>;
-  using Words = hn::CappedTag<std::uint32_t, kGroup>;
+  using Words = hn::CappedTag<std::int32_t, kGroup>;
 
  public:
-  explicit GroupScanner(const Rules<T>& rules) : rules_(rules) {}
+  explicit PieceScanner(const Rules<T>& rules) : rules_(rules) {}
 
-  HWY_INLINE typename Scanner<T>::Needs scan_fast(const T* group, std::int32_t* bins) {
+  // The first pass notes the extremes and the zeros, and looks for all that is rare.
+  HWY_NOINLINE RareGroups screen(const T* values, int groups) {
     const D d;
+    const hn::RebindToSigned<D> integers;
     auto low = hn::Set(d, INFINITY);
     auto high = hn::Set(d, -INFINITY);
-    const auto first = hn::Set(d, hn::GetLane(load(group)));
-    auto usual = hn::Eq(low, low);
-    auto constant = hn::Not(hn::Eq(first, hn::Set(d, rules_.common)));
-    for (std::size_t i = 0; i < kGroup; i += hn::Lanes(d)) {
-      const auto x = load(group + i);
-      const auto bin = hn::Add(ramp(rules_.map.left, x), ramp(rules_.map.right, x));
-      hn::Store(hn::Add(bin, hn::Set(Narrow(), rules_.map.base)), Narrow(), bins + i);
-      low = hn::Min(x, low);
-      high = hn::Max(x, high);
-      usual = hn::And(usual, hn::And(hn::Ge(x, hn::Set(d, rules_.usual_low)),
-                                     hn::Le(x, hn::Set(d, rules_.usual_high))));
-      if (rules_.whole) usual = hn::And(usual, hn::Eq(x, hn::Floor(x)));
-      constant = hn::And(constant, hn::Eq(x, first));
-      zeros_ += hn::CountTrue(d, hn::Eq(x, hn::Zero(d)));
+    auto total = hn::Zero(d);  // It is NaN if a value is.
+    auto zeros = hn::Zero(integers);
+    RareGroups rare;
+    for (const T* group = values; group < values + groups * kGroup; group += kGroup) {
+      const auto first = load(group);
+      auto constant = hn::Eq(first, load(group + 1));
+      auto least = first;
+      auto most = first;
+      auto sum = first;
+      zeros = hn::Sub(zeros, is_zero(first));
+      for (std::size_t i = hn::Lanes(d); i < kGroup; i += hn::Lanes(d)) {
+        const auto x = load(group + i);
+        least = hn::Min(x, least);
+        most = hn::Max(x, most);
+        sum = hn::Add(x, sum);
+        zeros = hn::Sub(zeros, is_zero(x));
+      }
+      if (hn::Lanes(d) < kGroup) {
+        constant = hn::Eq(least, most);
+      } else {  // The last lane holds the next group's first value.
+        constant = hn::Or(constant, hn::Not(hn::FirstN(d, kGroup - 1)));
+      }
+      low = hn::Min(least, low);
+      high = hn::Max(most, high);
+      total = hn::Add(sum, total);
+      rare.push(hn::AllTrue(d, hn::AndNot(hn::Eq(first, hn::Set(d, rules_.common)), constant)),
+                has_anchor(group));
     }
-    const bool is_usual = hn::AllTrue(d, usual);
-    if (HWY_LIKELY(is_usual)) {
+    zeros_ += hn::GetLane(hn::SumOfLanes(integers, zeros));
+    const auto usual = hn::And(hn::Ge(low, hn::Set(d, rules_.usual_low)),
+                               hn::Le(high, hn::Set(d, rules_.usual_high)));
+    rare.all = !hn::AllTrue(d, hn::AndNot(hn::IsNaN(total), usual)) ||
+               (rules_.whole && !are_whole(values, groups));
+    if (HWY_LIKELY(!rare.all)) {
       smallest_ = hn::Min(low, smallest_);
       largest_ = hn::Max(high, largest_);
     }
-    return {!is_usual || hn::AllTrue(d, constant), has_anchor(group)};
+    return rare;
+  }
+
+  // The second pass counts the values, of which none may be NaN. Each group is counted while the
+  // next one's bins are found, which keeps both the scalar and the vector units busy.
+  HWY_NOINLINE void count(const T* values, int groups, BinCounter counter,
+                          std::uint8_t* HWY_RESTRICT scores) const {
+    constexpr int kAhead = 2 * kGroup;
+    const BinMap<Real> map = rules_.map;
+    // A ramp of negative weight complements its key, which is one less than negating it.
+    const int base = map.base + (map.left.weight < 0 ? 1 : 0) + (map.right.weight < 0 ? 1 : 0);
+    HWY_ALIGN_MAX std::int32_t bins[kPiece];
+    const auto find_bins = [&](int at) HWY_ATTR {
+      for (std::size_t i = 0; i < kGroup; i += hn::Lanes(D())) {
+        const auto x = load(values + at + i);
+        const auto bin = hn::Add(ramp(map.left, x), ramp(map.right, x));
+        hn::Store(hn::Add(bin, hn::Set(Narrow(), base)), Narrow(), bins + at + i);
+      }
+    };
+    const int size = groups * kGroup;
+    for (int at = 0; at < std::min(size, kAhead); at += kGroup) find_bins(at);
+    for (int at = 0; at < size; at += kGroup) {
+      hwy::Prefetch(reinterpret_cast<const char*>(values + at) + 4096);
+      if (sizeof(T) == 8) hwy::Prefetch(reinterpret_cast<const char*>(values + at) + 4096 + 64);
+      if (at + kAhead < size) find_bins(at + kAhead);
+#pragma GCC unroll 4
+      for (int four = 0; four < kGroup;
+           four += 4) {  // Stores of single bytes would double the time.
+        std::uint32_t word = 0;
+#pragma GCC unroll 4
+        for (int i = 3; i >= 0; --i) word = (word << 8) + counter(bins[at + four + i]);
+        hold_in_register(word);
+        hwy::CopyBytes<4>(&word, scores + at + four);
+      }
+    }
   }
 
   void flush(Tally& tally) const {
@@ -84,6 +175,18 @@ class GroupScanner {
   }
 
  private:
+  // -1 in the lanes that hold a zero.
+  static HWY_INLINE auto is_zero(hn::Vec<D> x) {
+    return hn::BitCast(hn::RebindToSigned<D>(), hn::VecFromMask(D(), hn::Eq(x, hn::Zero(D()))));
+  }
+
+  static HWY_INLINE bool are_whole(const T* values, int groups) {
+    auto whole = hn::Eq(hn::Zero(D()), hn::Zero(D()));
+    for (const T* at = values; at < values + groups * kGroup; at += hn::Lanes(D()))
+      whole = hn::And(whole, hn::Eq(load(at), hn::Floor(load(at))));
+    return hn::AllTrue(D(), whole);
+  }
+
   static HWY_INLINE hn::Vec<D> load(const T* values) {
     if constexpr (sizeof(T) == 2) {
       using Lane = std::conditional_t<std::is_same_v<T, Half>, hwy::float16_t, hwy::bfloat16_t>;
@@ -100,12 +203,12 @@ class GroupScanner {
     const auto held = hn::Min(hn::Max(distance, hn::Set(d, ramp.floor)), hn::Set(d, ramp.ceiling));
     const auto key = hn::ShiftRightSame(hn::BitCast(hn::RebindToUnsigned<D>(), held),
                                         ramp.shift + 8 * sizeof(Real) - 32);
-    const auto weight = hn::Set(Narrow(), ramp.weight);
+    const auto flip = hn::Set(Narrow(), ramp.weight < 0 ? -1 : 0);
     if constexpr (sizeof(Real) == 8) {
-      return hn::Mul(weight,
+      return hn::Xor(flip,
                      hn::BitCast(Narrow(), hn::TruncateTo(hn::RebindToUnsigned<Narrow>(), key)));
     } else {
-      return hn::Mul(weight, hn::BitCast(Narrow(), key));
+      return hn::Xor(flip, hn::BitCast(Narrow(), key));
     }
   }
 
@@ -118,7 +221,7 @@ class GroupScanner {
       return hn::Or(hn::PromoteTo(d, hn::LoadU(narrow, lanes)),
                     hn::ShiftLeft<16>(hn::PromoteTo(d, hn::LoadU(narrow, lanes + 1))));
     } else {
-      const auto* lanes = reinterpret_cast<const std::uint32_t*>(values);
+      const auto* lanes = reinterpret_cast<const std::int32_t*>(values);
       if constexpr (sizeof(T) == 4) return hn::LoadU(d, lanes + half);
       const auto first = hn::LoadU(d, lanes);
       const auto second = hn::LoadU(d, lanes + hn::Lanes(d));
@@ -126,15 +229,19 @@ class GroupScanner {
     }
   }
 
+  // Hashes are compared as signed numbers, which x86 does in one step. So their top bit is flipped.
   HWY_INLINE bool has_anchor(const T* group) const {
     const Words d;
-    auto least = hn::Set(d, UINT32_MAX);
-    for (std::size_t i = 0; i < kGroup; i += hn::Lanes(d)) {
-      const auto hash = hn::Add(hn::Mul(half_words(group + i, 0), hn::Set(d, kHashLow)),
-                                hn::Mul(half_words(group + i, 1), hn::Set(d, kHashHigh)));
-      least = hn::Min(least, hn::Add(hash, hn::Set(d, kHashOffset)));
-    }
-    return !hn::AllFalse(d, hn::Lt(least, hn::Set(d, rules_.anchor_threshold)));
+    const auto word = [&](std::uint32_t bits) HWY_ATTR { return hn::Set(d, bit_cast<int>(bits)); };
+    const auto hash = [&](std::size_t i) HWY_ATTR {
+      return hn::Add(hn::Add(hn::Mul(half_words(group + i, 0), word(kHashLow)),
+                             hn::Mul(half_words(group + i, 1), word(kHashHigh))),
+                     word(kHashOffset ^ 1U << 31));
+    };
+    auto least = hash(0);
+    for (std::size_t i = hn::Lanes(d); i < kGroup; i += hn::Lanes(d))
+      least = hn::Min(least, hash(i));
+    return !hn::AllFalse(d, hn::Lt(least, word(rules_.anchor_threshold ^ 1U << 31)));
   }
 
   Rules<T> rules_;
@@ -145,35 +252,12 @@ class GroupScanner {
 
 #endif
 
-// Values are binned a piece at a time, so that their bins are counted from the first-level cache.
-constexpr int kPiece = 32 * kGroup;
-
-// The groups of a piece that need the slow path, a bit to each, with the last group's lowest.
-struct RareGroups {
-  std::uint32_t inspection = 0;
-  std::uint32_t anchors = 0;
-};
-
-// Calls nothing, so that its constants stay in registers.
+// Counts and scores up to a piece of values. `available` counts those from there to the end of the
+// window.
 template <class T>
-HWY_NOINLINE RareGroups scan_piece_fast(GroupScanner<T>& kept, const T* values, int groups,
-                                        std::int32_t* HWY_RESTRICT bins) {
-  GroupScanner<T> scanner = kept;
-  RareGroups rare;
-  for (int at = 0; at < groups * kGroup; at += kGroup) {
-    hwy::Prefetch(reinterpret_cast<const char*>(values + at) + 4096);
-    const auto needs = scanner.scan_fast(values + at, bins + at);
-    rare.inspection = 2 * rare.inspection + (needs.inspection ? 1 : 0);
-    rare.anchors = 2 * rare.anchors + (needs.anchors ? 1 : 0);
-  }
-  kept = scanner;
-  return rare;
-}
-
-// Bins up to a piece of values. `available` counts those from there to the end of the window.
-template <class T>
-void bin_piece(GroupScanner<T>& scanner, const Rules<T>& rules, const T* values, int available,
-               std::uint64_t index, Tally& tally, const AnchorList& anchors, std::int32_t* bins) {
+void scan_piece(PieceScanner<T>& scanner, const Rules<T>& rules, const T* values, int available,
+                std::uint64_t index, Tally& tally, BinCounter counter, const AnchorList& anchors,
+                std::uint8_t* scores) {
   const int count = std::min(kPiece, available);
   const int groups = count / kGroup;
   T padded[kPiece + kGroup];
@@ -181,154 +265,59 @@ void bin_piece(GroupScanner<T>& scanner, const Rules<T>& rules, const T* values,
     std::fill_n(std::copy_n(values, available, padded), kPiece + kGroup - available, T{});
     values = padded;
   }
-  const auto bin_slowly = [&](int start, int size) {
-    for (int i = start; i < start + size; ++i) bins[i] = rules.map(widen(values[i]));
-    inspect(rules, values + start, size, index + start, tally);
-  };
   const auto start_of = [&](std::uint32_t mask) {
     return (groups - 1 - std::countr_zero(mask)) * kGroup;
   };
-  const RareGroups rare = scan_piece_fast(scanner, values, groups, bins);
-  // These are binned again, since what vector minima make of a NaN differs between CPUs.
-  for (std::uint32_t mask = rare.inspection; mask != 0; mask &= mask - 1)
-    bin_slowly(start_of(mask), kGroup);
+  const RareGroups rare = scanner.screen(values, groups);
   for (std::uint32_t mask = rare.anchors; mask != 0; mask &= mask - 1) {
     const int start = start_of(mask);
     keep_anchors(rules, values + start, available - start, index + start, anchors);
   }
-  if (count % kGroup == 0) return;
-  bin_slowly(groups * kGroup, count % kGroup);
+  // What vector minima make of a NaN differs between CPUs, so unusual pieces are binned one by one.
+  const int slow_from = rare.all ? 0 : groups * kGroup;
+  if (!rare.all) {
+    scanner.count(values, groups, counter, scores);
+    for (std::uint32_t mask = rare.inspection; mask != 0; mask &= mask - 1)
+      inspect(rules, values + start_of(mask), kGroup, index + start_of(mask), tally);
+  }
+  for (int i = slow_from; i < count; ++i) scores[i] = counter(rules.map(widen(values[i])));
+  for (int start = slow_from; start < count; start += kGroup)
+    inspect(rules, values + start, std::min(kGroup, count - start), index + start, tally);
   tally.sums.zeros +=
       std::count_if(values + groups * kGroup, values + count, [](T x) { return widen(x) == 0; });
 }
 
-// Counts a window. Given `scores` by bin, it also writes each value's to `scored`.
-template <class T>
-void scan(const Rules<T>& rules, const T* values, int size, std::uint64_t index, Tally& tally,
-          const AnchorList& anchors, const std::int8_t* scores, std::int16_t* HWY_RESTRICT scored) {
-  GroupScanner<T> scanner(rules);
-  HWY_ALIGN_MAX std::int32_t bins[kPiece];
-  Count* HWY_RESTRICT counts = tally.sums.bins;
-  for (int start = 0; start < size; start += kPiece) {
-    const int count = std::min(kPiece, size - start);
-    bin_piece(scanner, rules, values + start, size - start, index + start, tally, anchors, bins);
-    if (scores == nullptr) {
-#pragma GCC unroll 8
-      for (int i = 0; i < count; ++i) ++counts[bins[i]];
-      continue;
-    }
-#pragma GCC unroll 8
-    for (int i = 0; i < count; ++i) {
-      const int bin = bins[i];
-      ++counts[bin];
-      scored[start + i] = scores[bin];  // NOLINT(bugprone-signed-char-misuse): a number
-    }
-  }
-  scanner.flush(tally);
-}
-
-// Room after a series for the zeros that let whole vectors run past its end.
-constexpr int kPadding = 256;
-
-// The sums of x[i] x[i + distance] at four distances, which share the loads of x[i].
-void correlate(const std::int16_t* x, int size, const int (&distances)[4], std::int32_t* sums) {
-#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
-  for (int k = 0; k < 4; ++k) {
-    sums[k] = 0;
-    for (int i = 0; i + distances[k] < size; ++i) sums[k] += x[i] * x[i + distances[k]];
-  }
-#else
-  const hn::CappedTag<std::int16_t, 64> d;
-  const hn::RepartitionToWide<decltype(d)> wide;
-  hn::Vec<decltype(wide)> even[4];
-  hn::Vec<decltype(wide)> odd[4];
-  for (int k = 0; k < 4; ++k) even[k] = odd[k] = hn::Zero(wide);
-  const int lanes = static_cast<int>(hn::Lanes(d));
-  const auto add = [&](int k, int i) HWY_ATTR {
-    even[k] = hn::ReorderWidenMulAccumulate(wide, hn::Load(d, x + i),
-                                            hn::LoadU(d, x + i + distances[k]), even[k], odd[k]);
-  };
-  int i = 0;
-  for (; i + distances[3] < size; i += lanes) {
-    for (int k = 0; k < 4; ++k) add(k, i);
-  }
-#pragma GCC unroll 4
-  for (int k = 0; k < 4; ++k) {
-    for (int j = i; j + distances[k] < size; j += lanes) add(k, j);
-    sums[k] = hn::GetLane(hn::SumOfLanes(wide, hn::Add(even[k], odd[k])));
-  }
-#endif
-}
-
-std::int32_t total(const std::int16_t* x, int size) {
-  std::int32_t sum = 0;
-  for (int i = 0; i < size; ++i) sum += x[i];
-  return sum;
-}
-
-// Adds the lags of one series, which is followed by zeros, and returns its total.
-std::int32_t add_lags(int series, const std::int16_t* x, int size, Sums& sums) {
-  const std::int32_t whole = total(x, size);
-  int first = 0;
-  while (lag_at(first).series != series) ++first;
-  int end = first;
-  while (end < kFirstEvenLag && lag_at(end).series == series && lag_at(end).distance < size) ++end;
-  for (int i = first; i < end; i += 4) {
-    int distances[4];
-    for (int k = 0; k < 4; ++k) distances[k] = i + k < end ? lag_at(i + k).distance : size;
-    std::int32_t products[4];
-    correlate(x, size, distances, products);
-    for (int k = 0; k < 4 && i + k < end; ++k) {
-      sums.products[i + k] += products[k];
-      sums.members[i + k] +=
-          2 * whole - total(x, distances[k]) - total(x + size - distances[k], distances[k]);
-    }
-  }
-  std::int32_t from_even = 0;
-  for (int i = 0; i < size / 2; ++i) from_even += x[2 * i] * x[2 * i + 1];
-  sums.products[kFirstEvenLag + series] += from_even;
-  sums.members[kFirstEvenLag + series] += whole - (size % 2 == 0 ? 0 : x[size - 1]);
-  return whole;
-}
-
-template <int kSeries>
-std::int32_t add_magnitudes(const std::int16_t* HWY_RESTRICT scores, int size, Sums& sums) {
-  HWY_ALIGN_MAX std::int16_t x[kWindow + kPadding];
-  for (int i = 0; i < size + kPadding; ++i)
-    x[i] = static_cast<std::int16_t>(series_value(kSeries, scores[i]));
-  return add_lags(kSeries, x, size, sums);
-}
-
-WindowSums watch(std::int16_t* scores, int size, Sums& sums) {
-  std::fill_n(scores + size, kPadding, 0);
-  for (int i = 0; i + 1 < size; i += 2) ++sums.pairs[pair_counter(scores[i], scores[i + 1])];
-  add_magnitudes<kSize>(scores, size, sums);
-  return {{add_lags(kScore, scores, size, sums), add_magnitudes<kSquare>(scores, size, sums)}};
-}
-
 template <class T>
 void sketch_window(Sketch& sketch, Partial& partial, std::uint64_t window, const T* values,
-                   int size) {
+                   int size, std::int8_t* scores) {
   const Plan& plan = sketch.plan();
   const std::uint64_t index = window * kWindow;
-  const bool watched = !plan.scores.empty() && is_watched(window);
-  HWY_ALIGN_MAX std::int16_t scores[kWindow + kPadding];
-  if (partial.new_anchors.empty()) partial.new_anchors = Buffer<Anchor>(kWindow, Memory::host);
-  Count found = 0;
-  sketch.anchors().reach(index + size);
-  scan(plan.rules<T>(sketch.anchors().threshold()), values, size, index, *partial.tally,
-       {partial.new_anchors.data(), &found, kWindow}, watched ? plan.scores.data() : nullptr,
-       scores);
-  sketch.anchors().add({partial.new_anchors.data(), found});
-  if (!watched) return;
   Sums& sums = partial.tally->sums;
+  if (partial.new_anchors.empty()) partial.new_anchors = Buffer<Anchor>(kWindow, Memory::host);
+  static constexpr std::int8_t kNoScores[kMaxBins] = {};
+  const BinCounter counter{
+      partial.recent_bins.counters_for(size, plan.binning.bins(), sums),
+      reinterpret_cast<const std::uint8_t*>(plan.scores.empty() ? kNoScores : plan.scores.data())};
+  sketch.anchors().reach(index + size);
+  const Rules<T> rules = plan.rules<T>(sketch.anchors().threshold());
+  PieceScanner<T> scanner(rules);
+  Count found = 0;
+  for (int start = 0; start < size; start += kPiece) {
+    scan_piece(scanner, rules, values + start, size - start, index + start, *partial.tally, counter,
+               {partial.new_anchors.data(), &found, kWindow},
+               reinterpret_cast<std::uint8_t*>(scores + start));
+  }
+  scanner.flush(*partial.tally);
+  sketch.anchors().add({partial.new_anchors.data(), found});
+  if (plan.scores.empty() || !is_watched(window)) return;
   for (int i = 0; i < std::min(size, kLowBitValues); ++i)
     ++sums.trailing_zeros[trailing_zeros(values[i])];
-  partial.course.add_window(window, size, watch(scores, size, sums));
+  partial.course.add_window(window, size, stats::add_near_lags({scores, scores + size}, sums));
 }
 
 template <class T>
-void sketch_integers(Sketch& sketch, Partial& partial, std::uint64_t window, View values) {
+void sketch_integers(Sketch& sketch, Partial& partial, std::uint64_t window, View values,
+                     std::int8_t* scores) {
   const Intake intake = sketch.plan().intake;
   const int size = static_cast<int>(values.size());
   HWY_ALIGN_MAX T converted[kWindow];
@@ -336,21 +325,23 @@ void sketch_integers(Sketch& sketch, Partial& partial, std::uint64_t window, Vie
     const Stored* HWY_RESTRICT stored = values.as<Stored>();
     for (int i = 0; i < size; ++i) converted[i] = intake.convert<T>(stored[i]);
   });
-  sketch_window(sketch, partial, window, converted, size);
+  sketch_window(sketch, partial, window, converted, size, scores);
 }
 
 }  // namespace
 
 // NOLINTNEXTLINE(misc-definitions-in-headers): this file includes itself for each target.
-void sketch_any_window(Sketch& sketch, Partial& partial, std::uint64_t window, View values) {
+void sketch_any_window(Sketch& sketch, Partial& partial, std::uint64_t window, View values,
+                       std::int8_t* scores) {
   if (is_floating(values.type())) {
     visit_floating(values.type(), [&]<class T>(T) HWY_ATTR {
-      sketch_window(sketch, partial, window, values.as<T>(), static_cast<int>(values.size()));
+      sketch_window(sketch, partial, window, values.as<T>(), static_cast<int>(values.size()),
+                    scores);
     });
   } else if (sketch.plan().binning.type == Type::f32) {
-    sketch_integers<float>(sketch, partial, window, values);
+    sketch_integers<float>(sketch, partial, window, values, scores);
   } else {
-    sketch_integers<double>(sketch, partial, window, values);
+    sketch_integers<double>(sketch, partial, window, values, scores);
   }
 }
 
@@ -379,13 +370,17 @@ void count_residues(const Plan& plan, View window, std::vector<Count>& counters)
 
 void sketch_on_cpu(Sketch& sketch, unsigned worker, std::uint64_t first, View values) {
   Partial& partial = sketch.partial(worker);
-  for (std::size_t start = 0; start < values.size(); start += kWindow) {
-    const std::uint64_t window = (first + start) / kWindow;
-    const View part = values.subview(start, kWindow);
-    HWY_DYNAMIC_DISPATCH(sketch_any_window)(sketch, partial, window, part);
-    if (sketch.plan().residues != Residues::none && is_watched(window)) {
-      count_residues(sketch.plan(), part, partial.residues);
+  alignas(64) std::int8_t scores[kScoreBlock];
+  for (; !values.empty(); first += kScoreBlock, values = values.subview(kScoreBlock, SIZE_MAX)) {
+    const std::size_t size = std::min(values.size(), kScoreBlock);
+    for (std::size_t start = 0; start < size; start += kWindow) {
+      const std::uint64_t window = (first + start) / kWindow;
+      const View part = values.subview(start, kWindow);
+      HWY_DYNAMIC_DISPATCH(sketch_any_window)(sketch, partial, window, part, scores + start);
+      if (sketch.plan().residues != Residues::none && is_watched(window))
+        count_residues(sketch.plan(), part, partial.residues);
     }
+    if (OrderCounts* order = sketch.order()) order->add(worker, first, {scores, size});
   }
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <randassay/detail/sketch/block_scanner.hpp>
+#include "stats/order/device_team.hpp"
 #include "stats/sketch/cpu_sketch.hpp"
 #include "stats/sketch/gpu_sketch.hpp"
 #include "stats/values/device_values.hpp"
@@ -58,17 +59,18 @@ void with_reader(const Plan& plan, View values, F f) {
 
 template <class Reader, class T = typename Reader::Value>
 __global__ void __launch_bounds__(kScanThreads, 2)
-    scan_groups(ScanTarget<T> target, Reader reader, std::uint64_t count, std::uint64_t first) {
+    scan_groups(ScanTarget<T> target, Reader reader, std::uint64_t count, std::uint64_t first,
+                ScoreGroup* scores) {
   BlockScanner<T> scanner(target);
   const std::uint64_t stride = std::uint64_t{gridDim.x} * blockDim.x;
   for (std::uint64_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += stride) {
-    scanner.scan(reader.group(i), first + i * kGroup, [reader, i] { return reader.group(i + 1); });
+    scanner.scan(reader.group(i), first + i * kGroup, scores != nullptr ? scores + i : nullptr,
+                 [reader, i] { return reader.group(i + 1); });
   }
   scanner.flush();
 }
 
 constexpr unsigned kWatchThreads = 512;
-constexpr int kTeam = 32;  // Threads to a lag: a wave, or half of one.
 constexpr int kWords = kWindow / 4;
 
 // A window's series, four values to a word, each followed by a word of zeros.
@@ -78,22 +80,6 @@ struct WatchMemory {
   unsigned pairs[kPairClasses * kPairClasses];
   unsigned trailing_zeros[65];
 };
-
-// sum + the dot product of the words' signed bytes
-__device__ int add_products(int a, int b, int sum) {
-#ifdef __CUDA_ARCH__
-  return __dp4a(a, b, sum);
-#else
-  for (int i = 0; i < 32; i += 8)
-    sum += static_cast<std::int8_t>(a >> i) * static_cast<std::int8_t>(b >> i);
-  return sum;
-#endif
-}
-
-__device__ int team_sum(int x) {
-  for (int mask = kTeam / 2; mask > 0; mask /= 2) x += __shfl_xor(x, mask);
-  return x;
-}
 
 template <class Reader, class T = typename Reader::Value>
 __device__ void score_window(const BinMap<Work<T>>& map, const std::int8_t* scores,
@@ -211,16 +197,18 @@ __global__ void __launch_bounds__(kWatchThreads)
 GpuSketch::GpuSketch(Sketch& sketch)
     : sketch_(sketch),
       multiprocessors_(device::properties().multiprocessors),
-      memory_(sizeof(State) + (plan().anchors ? kMaxAnchors : 0) * sizeof(Anchor), Memory::device) {
+      memory_(sizeof(State) + (plan().anchors ? kMaxAnchors : 0) * sizeof(Anchor), Memory::device),
+      order_(multiprocessors_) {
   device::set(state(), 0, offsetof(State, discarded));
   device::copy(state()->scores, plan().scores.data(), plan().scores.size());
 }
 
 void GpuSketch::add(std::uint64_t first, View values) {
   const std::size_t whole = values.size() / kWindow * kWindow;
+  sketch_.anchors().reach(first + values.size());
   // Groups are loaded in wide words, so values that start between them are moved first.
   const bool aligned = reinterpret_cast<std::uintptr_t>(values.data()) % alignof(Group<float>) == 0;
-  const std::size_t step = std::size_t{1} << (aligned ? 32 : 26);
+  const std::size_t step = aligned ? GpuOrder::kChunk : std::size_t{1} << 26;
   Buffer<std::byte> moved(aligned ? 0 : std::min(step, whole) * size_of(values.type()),
                           Memory::device);
   for (std::size_t start = 0; start < whole; start += step) {
@@ -229,12 +217,12 @@ void GpuSketch::add(std::uint64_t first, View values) {
       device::copy(moved.data(), windows.data(), windows.bytes());
       windows = View(moved.data(), windows.size(), windows.type(), Memory::device);
     }
-    sketch_.anchors().reach(first + start + windows.size());
     scan(first + start, windows, tally());
     // The first touch of fresh pages takes about a millisecond, which the GPU need not wait for.
     sketch_.partial(0);
     if (plan().anchors) sketch_.anchors().prepare(std::min<std::size_t>(whole / kGroup, 1 << 16));
     watch((first + start) / kWindow, (first + start + windows.size()) / kWindow, windows, false);
+    add_scores(first + start, windows.size());
     // Fewer anchors may yet be enough, if the run goes on.
     while (!collect_anchors(sketch_.anchors().threshold()))
       scan(first + start, windows, &state()->discarded);
@@ -243,6 +231,14 @@ void GpuSketch::add(std::uint64_t first, View values) {
   Buffer<std::byte> copied(rest.bytes(), Memory::host);
   device::copy(copied.data(), rest.data(), rest.bytes());
   sketch_on_cpu(sketch_, 0, first + whole, View(copied.data(), rest.size(), rest.type()));
+}
+
+void* GpuSketch::room_for_scores(std::size_t size) {
+  return sketch_.order() != nullptr ? order_.room(size) : nullptr;
+}
+
+void GpuSketch::add_scores(std::uint64_t first, std::size_t size) {
+  if (OrderCounts* counts = sketch_.order()) order_.add(*counts, first, size);
 }
 
 bool GpuSketch::collect_anchors(std::uint32_t threshold) {
@@ -271,9 +267,10 @@ void GpuSketch::scan(std::uint64_t first, const View& windows, Tally* into) {
   const unsigned blocks = std::min(device::blocks_for(groups, kScanThreads), 4U * multiprocessors_);
   with_reader(plan(), windows, [&]<class Reader>(Reader reader) {
     using T = typename Reader::Value;
-    const ScanTarget<T> target{plan().rules<T>(sketch_.anchors().threshold()), into, anchor_list()};
+    const ScanTarget<T> target{plan().rules<T>(sketch_.anchors().threshold()), into, anchor_list(),
+                               state()->scores};
     device::launch(scan_groups<Reader>, {blocks, kScanThreads, kScanSharedBytes}, target, reader,
-                   groups, first);
+                   groups, first, static_cast<ScoreGroup*>(room_for_scores(windows.size())));
   });
 }
 
@@ -281,7 +278,8 @@ std::uint64_t GpuSketch::add_fused(const FusedScan& scan, std::uint64_t start,
                                    std::uint64_t windows,
                                    const std::function<bool(std::uint64_t)>& advance) {
   const Type type = plan().binning.type;
-  const std::uint64_t batch = std::uint64_t{4} * kScanThreads * std::min(multiprocessors_, 512);
+  // Two blocks fill a multiprocessor.
+  const std::uint64_t batch = std::uint64_t{2} * kScanThreads * std::min(multiprocessors_, 512);
   // The first batch has the most watched windows; a later one can cut two more stretches.
   const std::size_t room =
       (watched_before(std::min(start + batch, windows)) - watched_before(start) + 2) * kWindow;
@@ -289,12 +287,14 @@ std::uint64_t GpuSketch::add_fused(const FusedScan& scan, std::uint64_t start,
   sketch_.anchors().reach(windows * kWindow);
   const std::uint32_t threshold = sketch_.anchors().threshold();
   const std::any target = visit_floating(type, [&]<class T>(T) {
-    return std::any(ScanTarget<T>{plan().rules<T>(threshold), tally(), anchor_list()});
+    return std::any(
+        ScanTarget<T>{plan().rules<T>(threshold), tally(), anchor_list(), state()->scores});
   });
   for (std::uint64_t first = start; first < windows; first += batch) {
     const std::uint64_t end = std::min(first + batch, windows);
-    scan({target, first, end, watched.data()});
+    scan({target, first, end, watched.data(), room_for_scores((end - first) * kWindow)});
     watch(first, end, View(watched.data(), room, type, Memory::device), true);
+    add_scores(first * kWindow, (end - first) * kWindow);
     collect_anchors(threshold);
     if (!advance((end - first) * kWindow)) return end;
   }
@@ -325,6 +325,7 @@ void GpuSketch::watch(std::uint64_t first, std::uint64_t end, View windows, bool
 }
 
 void GpuSketch::collect() {
+  if (OrderCounts* counts = sketch_.order()) order_.collect(*counts);
   Partial counted;
   device::copy(counted.tally.get(), tally(), sizeof(Tally));
   counted.residues.resize(plan().residues == Residues::none ? 0 : kResidueCounters);

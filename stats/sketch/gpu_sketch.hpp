@@ -6,6 +6,7 @@
 #include <randassay/detail/sketch/fused_scan.hpp>
 #include <randassay/view.hpp>
 
+#include "stats/order/gpu_order.hpp"
 #include "stats/sketch/sketch.hpp"
 
 namespace randassay::stats {
@@ -47,6 +48,9 @@ class GpuSketch {
             plan().anchors ? kMaxAnchors : 0};
   }
   void scan(std::uint64_t first, const View& windows, Tally* into);
+  // Where a scan is to write its scores, or null if none are needed; and what then takes them.
+  void* room_for_scores(std::size_t size);
+  void add_scores(std::uint64_t first, std::size_t size);
   // Moves the anchors of the last scan to the sketch. False if there were too many.
   bool collect_anchors(std::uint32_t threshold);
   void watch(std::uint64_t first, std::uint64_t end, View windows, bool packed);
@@ -54,6 +58,7 @@ class GpuSketch {
   Sketch& sketch_;
   int multiprocessors_;
   Buffer<std::byte> memory_;
+  GpuOrder order_;
   Buffer<Anchor> copied_anchors_;
 };
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <functional>
+#include <numeric>
 #include <utility>
 
 #include "support/archive.hpp"
@@ -86,6 +87,19 @@ void Course::merge(const Course& other, std::uint64_t shift) {
   for (int i = 0; i < kLagCount; ++i) pairs[i] += other.pairs[i];
 }
 
+std::uint32_t* RecentBins::counters_for(std::size_t size, int bins, Sums& sums) {
+  counters_.resize(bins);
+  if (counted_ + size > UINT32_MAX) move_to(sums);
+  counted_ += size;
+  return counters_.data();
+}
+
+void RecentBins::move_to(Sums& sums) {
+  for (std::size_t bin = 0; bin < counters_.size(); ++bin)
+    sums.bins[bin] += std::exchange(counters_[bin], 0);
+  counted_ = 0;
+}
+
 void Partial::merge(const Partial& other, std::uint64_t shift) {
   combine(tally->sums, other.tally->sums, std::plus<>());
   Peaks& peaks = tally->peaks;
@@ -100,11 +114,25 @@ void Partial::merge(const Partial& other, std::uint64_t shift) {
   for (std::size_t i = 0; i < other.residues.size(); ++i) residues[i] += other.residues[i];
 }
 
+Sketch::Sketch(Plan plan, unsigned workers) : plan_(std::move(plan)), partials_(workers) {
+  start_order_at(0);
+}
+
+void Sketch::start_order_at(std::uint64_t origin) {
+  order_.reset();  // First, since its tables may be large.
+  if (!plan_.scores.empty())
+    order_ = std::make_unique<OrderCounts>(plan_.order, partials_.size(), origin);
+}
+
 Partial& Sketch::partial(unsigned worker) {
   return partials_[worker] ? *partials_[worker] : partials_[worker].emplace();
 }
 
 Partial& Sketch::merge_partials() {
+  if (order_) order_->flush();
+  for (std::optional<Partial>& each : partials_) {
+    if (each) each->recent_bins.move_to(each->tally->sums);
+  }
   Partial& whole = partial(0);
   for (std::size_t i = 1; i < partials_.size(); ++i) {
     if (partials_[i]) whole.merge(*partials_[i]);
@@ -117,6 +145,10 @@ std::string Sketch::save() {
   Saver saver;
   list_members(saver, merge_partials());
   anchors_.save(saver);
+  if (order_) {
+    saver(order_->origin);
+    order_->save(saver);
+  }
   return saver.take();
 }
 
@@ -126,14 +158,23 @@ void Sketch::merge(std::string_view saved, std::uint64_t shift) {
   list_members(loader, other);
   anchors_.merge(loader, shift);
   partial(0).merge(other, shift);
+  if (!order_) return;
+  const bool has_order = !loader.ended();
+  const Sums& sums = other.tally->sums;
+  std::uint64_t origin = std::reduce(std::begin(sums.bins), std::end(sums.bins));
+  if (has_order) loader(origin);
+  if (origin > order_->origin) start_order_at(origin);
+  if (has_order) order_->merge(loader, shift);
 }
 
 void Sketch::clear() {
   for (std::optional<Partial>& each : partials_) each.reset();
   anchors_.clear();
+  if (order_) start_order_at(order_->origin);
 }
 
-void Sketch::finish(std::uint64_t n) {
+void Sketch::finish(std::uint64_t n, Shape shape) {
+  shape_ = std::move(shape);
   n_ = n;
   anchors_.reach(n);
   merge_partials();

@@ -14,6 +14,7 @@
 #include <randassay/buffer.hpp>
 #include <randassay/detail/sketch/group.hpp>
 
+#include "stats/order/order_counts.hpp"
 #include "stats/sketch/anchors.hpp"
 #include "stats/sketch/binning.hpp"
 #include "stats/sketch/intake.hpp"
@@ -33,8 +34,9 @@ struct Plan {
   bool whole = false;
   bool anchors = true;
   Residues residues = Residues::none;
-  // By bin. Empty: order is not watched.
+  // By bin. If it is empty, nothing is kept of the values' order.
   std::vector<std::int8_t> scores = {};
+  OrderPlan order = {};
 
   template <class T>
   Rules<T> rules(std::uint32_t anchor_threshold) const {
@@ -75,9 +77,22 @@ struct Course {
   void merge(const Course& other, std::uint64_t shift = 0);
 };
 
+// A CPU thread's latest counts by bin. They are narrow, so that they stay in its first-level cache.
+class RecentBins {
+ public:
+  // The counters for `size` more values. To make room it may move the counts so far to `sums`.
+  std::uint32_t* counters_for(std::size_t size, int bins, Sums& sums);
+  void move_to(Sums& sums);
+
+ private:
+  std::vector<std::uint32_t> counters_;
+  std::uint64_t counted_ = 0;
+};
+
 // What one worker counts.
 struct Partial {
   std::unique_ptr<Tally> tally = std::make_unique<Tally>();
+  RecentBins recent_bins;
   Course course;
   std::vector<Count> residues;  // Empty until there are any.
   Buffer<Anchor> new_anchors;   // Room for those of the window in hand.
@@ -87,24 +102,29 @@ struct Partial {
 
 class Sketch {
  public:
-  Sketch(Plan plan, unsigned workers) : plan_(std::move(plan)), partials_(workers) {}
+  Sketch(Plan plan, unsigned workers);
 
   // While it is filled.
   const Plan& plan() const { return plan_; }
   Partial& partial(unsigned worker);
   AnchorSet& anchors() { return anchors_; }
+  // Null if the plan has no scores.
+  OrderCounts* order() { return order_.get(); }
+  const OrderCounts* order() const { return order_.get(); }
 
   // The counts so far, which merge() adds to another sketch with the same plan. There, the numbers
-  // of their values are `shift` higher.
+  // of their values are `shift` higher. Counts of format 1 have nothing for order(), which from
+  // then on starts where they end, even after clear().
   std::string save();
   void merge(std::string_view saved, std::uint64_t shift);
   void clear();
 
   // Brings the workers' counts of n values together, for the functions below. It can go on being
   // filled afterwards.
-  void finish(std::uint64_t n);
+  void finish(std::uint64_t n, Shape shape = {});
 
   std::uint64_t n() const { return n_; }
+  const Shape& shape() const { return shape_; }  // Empty for one axis.
   // The outermost bins also count the values that are not finite.
   const Sums& sums() const { return partials_[0]->tally->sums; }
   const Peaks& peaks() const { return partials_[0]->tally->peaks; }
@@ -120,11 +140,14 @@ class Sketch {
 
  private:
   Partial& merge_partials();
+  void start_order_at(std::uint64_t origin);
 
   Plan plan_;
   std::vector<std::optional<Partial>> partials_;
   AnchorSet anchors_;
+  std::unique_ptr<OrderCounts> order_;
   std::uint64_t n_ = 0;
+  Shape shape_;
 };
 
 }  // namespace randassay::stats

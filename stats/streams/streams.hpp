@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <randassay/report.hpp>
@@ -14,11 +15,14 @@ namespace randassay::stats::streams {
 
 // The first draws of each stream, one stream after another.
 struct Draws {
-  Draws(std::size_t stream_count, std::size_t draw_count, std::size_t bytes_in_word)
+  Draws(std::size_t stream_count, std::size_t draw_count, std::size_t bytes_in_word,
+        std::vector<std::uint8_t> words = {})
       : streams(stream_count),
         length(draw_count),
         word_bytes(bytes_in_word),
-        bytes(streams * length * word_bytes + sizeof(std::uint64_t)) {}
+        bytes(std::move(words)) {
+    bytes.resize(streams * length * word_bytes + sizeof(std::uint64_t));
+  }
 
   unsigned word_bits() const { return 8 * word_bytes; }
   std::uint8_t* of(std::size_t stream) { return &bytes[stream * length * word_bytes]; }

@@ -20,7 +20,7 @@ TEST(AuditCommand, APassSaysWhatItWouldHaveCaught) {
   const Outcome run = Shell().run("randassay audit rocrand:xorwow --dist 'normal(0,1)' -n 1e6");
   EXPECT_EQ(run.status, 0);
   EXPECT_THAT(run.out, StartsWith("PASS"));
-  EXPECT_THAT(run.out, HasSubstr("a mean off by 0.0093 sd"));  // (6.99 + 2.33) / sqrt(n)
+  EXPECT_THAT(run.out, HasSubstr("a mean off by 0.0094 sd"));  // (7.03 + 2.33) / sqrt(n)
   EXPECT_THAT(run.out, HasSubstr("rocRAND"));
   EXPECT_EQ(run.err, "");
   EXPECT_THAT(Shell().run("randassay audit rocrand:xorwow --dist 'normal(1e39,1)' -n 1e3").out,

@@ -191,7 +191,7 @@ TEST(Commands, RefuseBadInput) {
   expect_refused(shell, "randassay bits reference:pcg64 --type u32", "u64 words");
   expect_refused(shell, "randassay bits reference:pcg64 --offset 2^40", "cannot jump");
   expect_refused(shell, "randassay bits plugin:none.so", "cannot load");
-  expect_refused(shell, "randassay streams stdin32", "needs a generator");
+  expect_refused(shell, "randassay streams stdin32 < /dev/zero", "give it a --shape");
   expect_refused(shell, "randassay streams reference:sfc64 --by subsequences", "no subsequences");
   expect_refused(shell, "randassay streams reference:sfc64 --streams 2^40", "at most");
   expect_refused(shell, "randassay streams reference:sfc64 --draws 0", "at least");

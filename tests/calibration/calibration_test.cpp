@@ -189,6 +189,20 @@ TEST(Calibration, OfAStatedResolution) {
             {{200, 4500}, {5000, 4500}, {100'000, 1800}, {2'000'000, 180}}, run);
 }
 
+TEST(Calibration, OfAuditWithAShape) {
+  const auto run = [](std::size_t n, std::uint64_t seed) {
+    const Case& each = cases()[seed % cases().size()];
+    const std::uint64_t turn = seed / cases().size();
+    const std::vector<Shape> shapes = {
+        {2, n / 2}, {n / 2, 2}, {n / 8, 8}, {9, n / 9}, {3, n / 30, 2, 5}};
+    const Shape& shape = shapes[seed % shapes.size()];
+    return in_some_type(turn, each, draw(count_of(shape), each.sample, ~seed), [&](View values) {
+      return audit(values.reshaped(shape), each.distribution, on_one_thread());
+    });
+  };
+  calibrate("audit with a shape", {{60, 8100}, {1000, 8100}, {20'000, 2700}, {600'000, 540}}, run);
+}
+
 TEST(Calibration, OfPermutations) {
   const auto run = [](std::size_t n, std::uint64_t seed) {
     const int length = std::array{2, 3, 6, 16, 300}[seed % 5];

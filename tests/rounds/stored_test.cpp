@@ -18,9 +18,11 @@ class Stored : public testing::Test {
     ASSERT_EQ(shell_.run("cp '" + checkout() + "'/tests/stored/* . && xz -d *.xz").status, 0);
   }
 
-  void expect_same_answer(const std::string& name, const std::string& command) {
-    const Outcome run = shell_.run("randassay " + command + " --device cpu --json - --checkpoint " +
-                                   name + ".ckpt");
+  void expect_same_answer(const std::string& name, const std::string& command,
+                          Verdict of_newer_checks) {
+    const std::string full =
+        "randassay " + command + " --device cpu --json - --checkpoint " + name + ".ckpt";
+    const Outcome run = shell_.run(full);
     // A checkpoint names the version of the library that it audited.
     if (run.err.find("'library: ") != std::string::npos) GTEST_SKIP() << run.err;
     ASSERT_NE(run.status, 2) << run.err;
@@ -29,6 +31,11 @@ class Stored : public testing::Test {
     EXPECT_THAT(run.out, HasSubstr("resumed from"));
     EXPECT_EQ(now.verdict, then.verdict);
     EXPECT_EQ(now.n, then.n);
+    EXPECT_THAT(now.notes, testing::Contains(HasSubstr("the checkpoint is from before lags")));
+    for (const char* newer : {"lags", "positions", "stretches", "tuples"})
+      EXPECT_EQ(now.find(newer)->verdict, of_newer_checks) << newer;
+    // The file now has today's format, and keeps where those checks began.
+    EXPECT_EQ(from_json(shell_.run(full).out).notes, now.notes);
     ASSERT_GT(then.checks.size(), 20);
     for (const Check& check : then.checks) {
       const Check* same = now.find(check.name);
@@ -42,11 +49,13 @@ class Stored : public testing::Test {
 };
 
 TEST_F(Stored, FinishedAuditGivesItsReport) {
-  expect_same_answer("audit-done", "audit rocrand:xorwow --dist 'poisson(4001)' -n 1e7");
+  expect_same_answer("audit-done", "audit rocrand:xorwow --dist 'poisson(4001)' -n 1e7",
+                     Verdict::inconclusive);
 }
 
 TEST_F(Stored, KilledAuditResumes) {
-  expect_same_answer("audit-part", "audit rocrand:philox4x32_10 --dist normal -n 1000000007");
+  expect_same_answer("audit-part", "audit rocrand:philox4x32_10 --dist normal -n 1000000007",
+                     Verdict::pass);
 }
 
 // known.txt is of the same survey, run to its end.

@@ -1,5 +1,5 @@
 // Generation fused with the sketch: values are counted in the registers where they are made, and
-// only the watched windows are ever stored. For .hip files.
+// only their scores and the watched windows are stored. For .hip files.
 //
 // Each thread makes one window. A sampler has a Value type, open(window), which gives a state, and
 // draw(state, Value (&)[N]).
@@ -15,7 +15,7 @@ namespace randassay::stats {
 template <class Sampler, class T = typename Sampler::Value>
 __global__ void __launch_bounds__(kScanThreads, 2)
     scan_draws(ScanTarget<T> target, Sampler sampler, std::uint64_t first, std::uint64_t end,
-               Group<T>* watched) {
+               Group<T>* watched, ScoreGroup* scores) {
   constexpr int kGroups = kWindow / kGroup;
   BlockScanner<T> scanner(target);
   const std::uint64_t window = first + blockIdx.x * blockDim.x + threadIdx.x;
@@ -23,16 +23,18 @@ __global__ void __launch_bounds__(kScanThreads, 2)
     Group<T>* kept = is_watched(window)
                          ? watched + (watched_before(window) - watched_before(first)) * kGroups
                          : nullptr;
+    ScoreGroup* scored = scores != nullptr ? scores + (window - first) * kGroups : nullptr;
     auto state = sampler.open(window);
     for (int i = 0; i < kGroups; ++i) {
       Group<T> group;
       sampler.draw(state, group.values);
       if (kept != nullptr) kept[i] = group;
-      scanner.scan(group, window * kWindow + i * kGroup, [sampler, state]() mutable {
-        Group<T> next;
-        sampler.draw(state, next.values);
-        return next;
-      });
+      scanner.scan(group, window * kWindow + i * kGroup, scored != nullptr ? scored + i : nullptr,
+                   [sampler, state]() mutable {
+                     Group<T> next;
+                     sampler.draw(state, next.values);
+                     return next;
+                   });
     }
   }
   scanner.flush();
@@ -45,7 +47,7 @@ FusedScan fuse(const Sampler& sampler) {
     const unsigned blocks = device::blocks_for(batch.end - batch.first, kScanThreads);
     device::launch(scan_draws<Sampler>, {blocks, kScanThreads, kScanSharedBytes},
                    std::any_cast<ScanTarget<T>>(batch.target), sampler, batch.first, batch.end,
-                   static_cast<Group<T>*>(batch.watched));
+                   static_cast<Group<T>*>(batch.watched), static_cast<ScoreGroup*>(batch.scores));
   };
 }
 

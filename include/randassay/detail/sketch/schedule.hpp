@@ -12,8 +12,9 @@ namespace randassay::stats {
 inline constexpr int kWindow = 1 << 14;
 inline constexpr int kGroup = 16;
 
-// The order checks watch every window of the first 2^24 values. After those they watch one window
-// in each stretch of 4, then of 8, and so on to 64, at a place that varies so as to fit no period.
+// The checks of near lags watch every window of the first 2^24 values. After those they watch one
+// window in each stretch of 4, then of 8, and so on to 64, at a place that varies so as to fit no
+// period.
 inline constexpr std::uint64_t kAlwaysWatched = 1024;
 inline constexpr std::uint64_t kStretchesPerOctave = 256;
 inline constexpr int kLastOctave = 4;

@@ -1,4 +1,4 @@
-// What the order checks correlate: a value's normal score, and two measures of its magnitude.
+// What the checks of order correlate: a value's normal score, and two measures of its magnitude.
 // All are small integers, so their sums are exact in any order.
 #pragma once
 
@@ -24,7 +24,7 @@ inline constexpr int kLargestSize = 56;
 
 RANDASSAY_HOST_DEVICE constexpr int series_value(int series, int score) {
   if (series == kScore) return score;
-  if (series == kSquare) return score * score >> kSquareShift;
+  if (series == kSquare) return static_cast<std::uint16_t>(score * score) >> kSquareShift;
   const int size = score < 0 ? -score : score;
   return size < kLargestSize ? size : kLargestSize;
 }

@@ -1,0 +1,54 @@
+// What the checks of this folder share. docs/independence.md has their methods.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stats/checks/checks.hpp"
+
+namespace randassay::stats {
+
+// The number of values that the order counts have seen.
+inline std::uint64_t ordered_values(const Evidence& evidence) {
+  return evidence.sketch().n() - evidence.sketch().order()->origin;
+}
+
+// The check of that name, not judged, if there are fewer such values or their scores are all equal.
+std::optional<Check> lack_of_data(const Evidence& evidence, const std::string& name,
+                                  std::uint64_t fewest);
+
+// An axis of the values that has two indices or more.
+struct JudgedAxis {
+  std::uint64_t number;
+  std::uint64_t length;
+  const AxisCounts& counts;
+};
+std::vector<JudgedAxis> axes_of(const Sketch& sketch);
+
+// A plot of evidence, in which a point's height is the normal deviate of its p-value. Its band
+// must be given to finish().
+class DeviatePlot {
+ public:
+  DeviatePlot(const Check& check, std::string title, std::string caption, Axis x);
+
+  // `sign` says on which side the point lies.
+  void add(double x, double log_p, double sign);
+  // Points fail where their p-value, times so many comparisons, is below the check's threshold.
+  Plot finish(double comparisons);
+
+ private:
+  Plot plot_;
+  double log_threshold_;
+};
+
+// Which values each check of order has seen, if not all.
+std::vector<std::string> notes_on_order(const Sketch& sketch);
+
+// The cuts that leave about 14% of the law in each tail. Those tails then keep 70% of a normal's
+// information on its mean, and 58% of that on its spread.
+TailCuts tail_cuts(const BinnedLaw& bins);
+
+}  // namespace randassay::stats

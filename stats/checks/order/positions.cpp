@@ -1,0 +1,356 @@
+// A lane, or an index along an axis, whose values differ from the rest.
+//
+// A lane is the values whose number has one remainder modulo a period. A third of alpha goes to the
+// indices of the axes, a third to the lanes that were summed in full, and a third to the lanes of
+// every period in the head. population.hpp has the bound.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include <randassay/detail/wording.hpp>
+
+#include "stats/checks/order/common.hpp"
+#include "stats/checks/order/population.hpp"
+#include "stats/order/lane_counts.hpp"
+#include "support/threads.hpp"
+
+namespace randassay::stats {
+namespace {
+
+using std::uint64_t;
+
+constexpr double kKinds = 3;
+// A lane or an index with fewer values could not fail.
+constexpr uint64_t kFewestValues = RowExtremes::kShortestRow;
+
+// Sums by index, over the values [first, end).
+struct Table {
+  AxisLayout layout;
+  std::span<const ScoreSums> sums;
+  uint64_t first;
+  uint64_t end;
+
+  // Calls use(from, to, size) for ranges of indices that each have `size` values.
+  template <class Use>
+  void for_each_range(Use use) const {
+    const uint64_t period = layout.period();
+    const auto before = [&](uint64_t place, uint64_t index) {
+      const uint64_t start = index * layout.stride;
+      return place / period * layout.stride +
+             std::clamp(place % period, start, start + layout.stride) - start;
+    };
+    const uint64_t a = first % period / layout.stride;
+    const uint64_t b = end % period / layout.stride;
+    std::array<uint64_t, 6> cuts = {0, a, a + 1, b, b + 1, sums.size()};
+    std::ranges::sort(cuts);
+    uint64_t from = 0;
+    for (const uint64_t cut : cuts) {
+      const uint64_t to = std::min<uint64_t>(cut, sums.size());
+      const uint64_t size = before(end, from) - before(first, from);
+      if (to == from || (to < sums.size() && before(end, to) - before(first, to) == size)) continue;
+      if (size >= kFewestValues) use(from, to, size);
+      from = to;
+    }
+  }
+
+  Extremes extremes(uint64_t from, uint64_t to, uint64_t size, bool with_bunches) const {
+    Extremes found;
+    for (uint64_t index = from; index < to; ++index) {
+      if (with_bunches) {
+        found.offer(sums[index], index, size);
+      } else {
+        found.offer(sums[index], index);
+      }
+    }
+    return found;
+  }
+};
+
+// The oddest of some indices or lanes that have `size` values each.
+struct Group {
+  Extremes extremes;
+  uint64_t size;
+};
+
+std::vector<Group> groups_of(const Table& table, bool with_bunches, uint64_t widest = UINT64_MAX) {
+  std::vector<Group> groups;
+  table.for_each_range([&](uint64_t from, uint64_t to, uint64_t size) {
+    while (from < to) {
+      const uint64_t next = from + std::min(widest, to - from);
+      groups.push_back({table.extremes(from, next, size, with_bunches), size});
+      from = next;
+    }
+  });
+  return groups;
+}
+
+// All the indices of one axis, or all the lanes of one period.
+struct Family {
+  const Population* population;
+  Place place;         // Without the index.
+  double comparisons;  // With those of all other families.
+  std::vector<Group> groups;
+};
+
+Search search_in(std::span<const Family> families) {
+  Search search;
+  for (const Family& family : families) {
+    for (const Group& group : family.groups) {
+      search.offer(*family.population, group.extremes, static_cast<double>(group.size),
+                   family.comparisons, [&](uint64_t index) {
+                     Place place = family.place;
+                     place.index = index;
+                     return place;
+                   });
+    }
+  }
+  return search;
+}
+
+uint64_t head_size(const Evidence& evidence) {
+  return std::min<uint64_t>(ordered_values(evidence), Head::kMarked);
+}
+
+// In a short run, long periods would cost far more than all other checks.
+unsigned longest_period(const Evidence& evidence) {
+  return static_cast<unsigned>(std::min<uint64_t>(kLongestPeriod, head_size(evidence) / 256));
+}
+
+double lanes_up_to(unsigned period) { return period * (period + 1.0) / 2; }
+
+Population population_of_head(const Evidence& evidence) {
+  return {evidence, evidence.sketch().order()->head.cuts()};
+}
+
+class Families {
+ public:
+  // For a plot: only the axis or the period of `only`, in so many groups that each point is one.
+  explicit Families(const Evidence& evidence, std::optional<Place> only = {})
+      : evidence_(evidence),
+        order_(*evidence.sketch().order()),
+        only_(only),
+        of_axes_(evidence),
+        of_lanes_(of_axes_),
+        of_head_(population_of_head(evidence)) {
+    add_axes();
+    add_summed_lanes();
+    add_lanes_of_head();
+  }
+
+  // Those of the axes come first.
+  const std::vector<Family>& all() const { return families_; }
+
+ private:
+  bool is_wanted(const Place& place) const {
+    return !only_ || (only_->axis == place.axis && only_->period == place.period);
+  }
+
+  std::vector<Group> groups(const Table& table, bool with_bunches) const {
+    return groups_of(table, with_bunches, only_ ? (table.sums.size() + 63) / 64 : UINT64_MAX);
+  }
+
+  void add_axes() {
+    const uint64_t n = evidence_.sketch().n();
+    const std::vector<JudgedAxis> axes = axes_of(evidence_.sketch());
+    for (const JudgedAxis& axis : axes) {
+      const uint64_t indices =
+          axis.counts.indices ? axis.counts.indices->sums().size() : axis.length;
+      Family family{&of_axes_,
+                    {.axis = axis.number},
+                    kKinds * static_cast<double>(axes.size() * indices),
+                    {}};
+      if (!is_wanted(family.place)) continue;
+      if (const auto& table = axis.counts.indices) {
+        family.groups = groups({table->layout(), table->sums(), order_.origin, n}, true);
+        if (indices == axis.length) {
+          of_axes_.set_sample(std::reduce(table->sums().begin(), table->sums().end()),
+                              static_cast<double>(n - order_.origin));
+        }
+      } else if (const auto& rows = axis.counts.rows) {
+        family.groups = {{rows->extremes(), rows->stride()}};
+        for (Extreme& row : family.groups[0].extremes.of) row.place /= rows->stride();
+      }
+      families_.push_back(std::move(family));
+    }
+  }
+
+  void add_summed_lanes() {
+    const std::vector<ScoreSums>& some = order_.lanes[0].sums();
+    of_lanes_.set_sample(std::reduce(some.begin(), some.end()),
+                         static_cast<double>(order_.scanned));
+    const std::size_t before = families_.size();
+    double lanes = 0;
+    for (uint64_t period = 2; period <= std::min(kLanePeriods[0], order_.scanned / kFewestValues);
+         ++period) {
+      const auto* table = std::ranges::find_if(
+          order_.lanes, [&](const IndexSums& each) { return each.layout().length % period == 0; });
+      if (table == order_.lanes.end()) continue;
+      lanes += static_cast<double>(period);
+      if (!is_wanted({.period = period})) continue;
+      std::vector<ScoreSums> sums(period);
+      for (std::size_t start = 0; start < table->sums().size(); start += period) {
+        for (std::size_t lane = 0; lane < period; ++lane) sums[lane] += table->sums()[start + lane];
+      }
+      families_.push_back(
+          {&of_lanes_,
+           {.period = period},
+           0,
+           groups({{1, period}, sums, order_.origin, order_.origin + order_.scanned}, true)});
+    }
+    for (Family& family : std::span(families_).subspan(before)) family.comparisons = kKinds * lanes;
+  }
+
+  // One family for each period, of the first `size` values.
+  std::vector<Family> lanes_of_head(uint64_t size, unsigned shortest, unsigned longest,
+                                    unsigned workers) const {
+    std::vector<Family> families(longest - shortest + 1);
+    count_lanes(order_.head, size, shortest, longest, workers,
+                [&](std::span<const ScoreSums> lanes) {
+                  const uint64_t period = lanes.size();
+                  Family& family = families[period - shortest];
+                  family = {&of_head_,
+                            {.period = period},
+                            kKinds * lanes_up_to(longest_period(evidence_)),
+                            groups({{1, period}, lanes, 0, size}, false)};
+                  for (Group& group : family.groups) {
+                    for (Extreme& lane : group.extremes.of)
+                      lane.place = (lane.place + order_.origin) % period;
+                  }
+                });
+    return families;
+  }
+
+  void add_lanes_of_head() {
+    const unsigned most = longest_period(evidence_);
+    const uint64_t size = head_size(evidence_);
+    if (most < 2 || !of_head_.varies()) return;
+    count_lanes(order_.head, size, 1, 1, 1, [&](std::span<const ScoreSums> all) {
+      of_head_.set_sample(all[0], static_cast<double>(size));
+    });
+    const auto count_in_full = [&](const Place& place) {
+      const auto period = static_cast<unsigned>(*place.period);
+      return lanes_of_head(size, period, period, 1)[0];
+    };
+    if (only_) {
+      if (only_->period.value_or(most + 1) <= most) families_.push_back(count_in_full(*only_));
+      return;
+    }
+    // In a long head, all periods are tried on its first third, and the oddest are then counted in
+    // full. A lane that would fail is among those 99 times in 100.
+    constexpr std::size_t kFinalists = 24;
+    const uint64_t tried = size <= 1 << 22 ? size : std::max<uint64_t>(size / 24 * 8, 1 << 22);
+    const unsigned workers =
+        size < 1 << 20 ? 1 : worker_count(evidence_.sketch().plan().order.threads);
+    std::vector<Family> found = lanes_of_head(tried, 2, most, workers);
+    if (tried < size) {
+      std::vector<std::pair<double, Place>> ranked;
+      ranked.reserve(found.size());
+      for (const Family& family : found)
+        ranked.emplace_back(search_in({&family, 1}).log_p(), family.place);
+      std::ranges::stable_sort(ranked, {}, &std::pair<double, Place>::first);
+      found.resize(kFinalists);
+      run_workers(workers, [&](unsigned worker) {
+        for (std::size_t i = worker; i < kFinalists; i += workers)
+          found[i] = count_in_full(ranked[i].second);
+      });
+    }
+    std::ranges::move(found, std::back_inserter(families_));
+  }
+
+  const Evidence& evidence_;
+  const OrderCounts& order_;
+  std::optional<Place> only_;
+  Population of_axes_;
+  Population of_lanes_;
+  Population of_head_;
+  std::vector<Family> families_;
+};
+
+Check check_positions(const Evidence& evidence) {
+  if (auto lack = lack_of_data(evidence, "positions", 2 * kFewestValues)) return *lack;
+  const Families families(evidence);
+  const auto lanes =
+      std::ranges::find_if(families.all(), [](const Family& each) { return !each.place.axis; });
+  const Search of_axes = search_in({families.all().begin(), lanes});
+  Check check = search_in(families.all()).check("positions");
+  if (of_axes.empty()) return check;
+  // A column is a lane too. The axis names it better, unless the lane explains more.
+  Check along_axis = of_axes.check("positions");
+  if (along_axis.log_p > 0.9 * check.log_p) return check;
+  along_axis.log_p = check.log_p;
+  return along_axis;
+}
+
+Claims power_of_positions(const Evidence& evidence, double log_threshold) {
+  Claims claims;
+  const auto claim = [&](std::string defect, double shift, std::string scope) {
+    if (shift < 1)
+      claims.push_back({"positions", std::move(defect), shift, "sd", std::move(scope)});
+  };
+  const auto n = static_cast<double>(ordered_values(evidence));
+  const std::vector<JudgedAxis> axes = axes_of(evidence.sketch());
+  for (const JudgedAxis& axis : axes) {
+    const auto length = static_cast<double>(axis.length);
+    if (axis.counts.indices && axis.length > IndexSums::kMostIndices) continue;
+    const double comparisons = kKinds * int{kOddities} * static_cast<double>(axes.size()) * length;
+    claim(fmt::format("an index along axis {} that is off by", axis.number),
+          Population(evidence).shift_caught(n / length, log_threshold - std::log(comparisons)), "");
+  }
+  const unsigned period = longest_period(evidence);
+  const Population of_head = population_of_head(evidence);
+  if (period < 2 || !of_head.varies()) return claims;
+  // A small shift of the scores moves their tails by its correlation with them.
+  const ScoreWeights seen = ScoreWeights::seen(evidence);
+  const TailCuts cuts = evidence.sketch().order()->head.cuts();
+  const auto covariance = [&](auto f, auto g) {
+    return seen.mean([&](int score) { return f(score) * g(score); }) - seen.mean(f) * seen.mean(g);
+  };
+  const auto own = [](int score) { return score; };
+  const auto tail = [&](int score) { return cuts.side_of(score); };
+  const double correlation =
+      covariance(own, tail) / std::sqrt(covariance(own, own) * covariance(tail, tail));
+  const double log_p = log_threshold - std::log(kKinds * 4 * lanes_up_to(period));
+  claim("a lane that is off by",
+        of_head.shift_caught(std::floor(static_cast<double>(head_size(evidence)) / period), log_p) /
+            correlation,
+        "at any period up to " + detail::with_commas(period));
+  return claims;
+}
+
+Plot plot_positions(const Evidence& evidence, const Check& check) {
+  const Place& place = check.place;
+  DeviatePlot plot(
+      check,
+      place.axis ? fmt::format("The indices along axis {}", *place.axis)
+                 : fmt::format("The lanes of period {}", *place.period),
+      "Points above 0 are higher or wider than the rest. Of many, only the oddest are drawn.",
+      {place.axis ? "index" : "lane"});
+  // A period may have been counted in two ways, of which the one that found more is drawn.
+  const Families families(evidence, place);
+  const Family& family = *std::ranges::min_element(families.all(), {}, [](const Family& each) {
+    return search_in({&each, 1}).log_p();
+  });
+  for (const Group& group : family.groups) {
+    for (int way = 0; way < kOddities && group.extremes.of[way].key != Extreme::kNone; ++way) {
+      const Extreme& part = group.extremes.of[way];
+      plot.add(
+          static_cast<double>(part.place),
+          family.population->log_p(static_cast<Oddity>(way), part, static_cast<double>(group.size)),
+          way == kHigher || way == kWider ? 1 : -1);
+    }
+  }
+  return plot.finish(family.comparisons * int{kBunched});
+}
+
+}  // namespace
+
+CheckDefinition positions_check() {
+  return {.run = check_positions,
+          .traits = kIndependence,
+          .power = power_of_positions,
+          .plot = plot_positions};
+}
+
+}  // namespace randassay::stats

@@ -1,0 +1,12 @@
+// The sums of products of a sequence with itself, at every lag.
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace randassay::stats {
+
+// Element d is the sum of x[i] x[i + d], with an error of about 1e-6 of element 0.
+std::vector<float> autocorrelation(std::vector<float> x);
+
+}  // namespace randassay::stats

@@ -1,0 +1,134 @@
+#include "stats/order/axes.hpp"
+
+#include <cstring>
+
+#include "stats/order/score_loops.hpp"
+
+namespace randassay::stats {
+namespace {
+
+using std::size_t, std::uint64_t;
+
+// Sums are made so many at a time, in the first-level cache.
+constexpr size_t kPiece = 1024;
+
+struct PieceSums {
+  alignas(64) std::int32_t levels[kPiece];
+  alignas(64) std::int32_t squares[kPiece];
+
+  SumArrays arrays() { return {levels, squares}; }
+  ScoreSums operator()(size_t k) const { return {levels[k], squares[k]}; }
+};
+
+// Calls use(first, size, runs, sums) for consecutive runs of `size` scores, of which the first
+// starts at `first`. Only a run that the scores hold in part is shorter than the stride.
+template <class Use>
+void for_each_run(uint64_t first, Scores scores, uint64_t stride, Use use) {
+  PieceSums sums;
+  const auto take = [&](size_t size, size_t runs) {
+    if (size == 0) return;
+    sum_runs(scores.first(size * runs), size, sums.arrays());
+    use(first, size, runs, sums);
+    first += size * runs;
+    scores = scores.subspan(size * runs);
+  };
+  const RunCuts cuts(first, scores.size(), stride);
+  take(cuts.head, 1);
+  for (size_t run = 0; run < cuts.runs; run += kPiece)
+    take(stride, std::min<size_t>(kPiece, cuts.runs - run));
+  take(cuts.tail, 1);
+}
+
+}  // namespace
+
+template <class SumsOf>
+void IndexSums::add_runs(uint64_t run, size_t count, SumsOf sums_of) {
+  uint64_t index = run % layout_.length;
+  for (size_t done = 0; done < count; index %= layout_.length) {
+    const auto size =
+        std::min<size_t>({count - done, layout_.length - index, kPiece - index % kPiece});
+    if (index < sums_.size()) {
+      const std::scoped_lock lock(mutexes_[index / kPiece % mutexes_.size()]);
+      ScoreSums* to = &sums_[index];
+      for (size_t k = 0; k < size; ++k) to[k] += sums_of(done + k);
+    }
+    done += size;
+    index += size;
+  }
+}
+
+void IndexSums::add(uint64_t first, Scores scores) {
+  if (layout_.stride > 1) {
+    return for_each_run(first, scores, layout_.stride,
+                        [&](uint64_t start, size_t /*size*/, size_t runs, const PieceSums& sums) {
+                          add_runs(start / layout_.stride, runs, std::cref(sums));
+                        });
+  }
+  // Short rows are taken several at a time, which fills the vectors.
+  constexpr size_t kNarrowest = kScoreBlock / 256;
+  const size_t width = (kNarrowest + layout_.length - 1) / layout_.length * layout_.length;
+  const size_t columns = std::min(width, scores.size());
+  PieceSums sums;
+  for (size_t column = 0; column < columns; column += kPiece) {
+    const size_t count = std::min(kPiece, columns - column);
+    sum_columns(scores.subspan(column), width, count, sums.arrays());
+    add_runs(first + column, count, std::cref(sums));
+  }
+}
+
+void IndexSums::add_sums(std::span<const ScoreSums> sums) {
+  add_runs(0, sums.size(), [&](size_t k) { return sums[k]; });
+}
+
+void IndexSums::merge(Loader& loader, uint64_t shift) {
+  // The table may be large, so it is added from where it lies.
+  const std::string_view bytes = loader.sequence<ScoreSums>();
+  Loader::expect(bytes.size() == sums_.size() * sizeof(ScoreSums));
+  add_runs(shift / layout_.stride, sums_.size(), [&](size_t k) {
+    ScoreSums sums;
+    std::memcpy(&sums, &bytes[k * sizeof sums], sizeof sums);
+    return sums;
+  });
+}
+
+void RowExtremes::add(uint64_t first, Scores scores) {
+  Extremes rows;
+  for_each_run(first, scores, stride_,
+               [&](uint64_t start, size_t size, size_t runs, const PieceSums& sums) {
+                 if (size < stride_) return add_part(start, size, sums(0));
+                 for (size_t k = 0; k < runs; ++k) rows.offer(sums(k), start + k * size, size);
+               });
+  add_rows(rows);
+}
+
+void RowExtremes::add_rows(const Extremes& rows, uint64_t shift) {
+  const std::scoped_lock lock(mutex_);
+  extremes_.merge(rows, shift);
+}
+
+void RowExtremes::add_part(uint64_t first, uint64_t size, ScoreSums sums) {
+  first -= first % stride_;
+  const std::scoped_lock lock(mutex_);
+  OpenRow& row = open_rows_[first];
+  row = {first, row.size + size, row.sums + sums};
+  if (row.size < stride_) return;
+  extremes_.offer(row.sums, first, stride_);
+  open_rows_.erase(first);
+}
+
+void RowExtremes::save(Saver& saver) const {
+  std::vector<OpenRow> open;
+  open.reserve(open_rows_.size());
+  for (const auto& [first, row] : open_rows_) open.push_back(row);
+  saver(extremes_, open);
+}
+
+void RowExtremes::merge(Loader& loader, uint64_t shift) {
+  Extremes rows;
+  std::vector<OpenRow> open;
+  loader(rows, open);
+  add_rows(rows, shift);
+  for (const OpenRow& row : open) add_part(row.first + shift, row.size, row.sums);
+}
+
+}  // namespace randassay::stats

@@ -1,0 +1,59 @@
+// Fills OrderCounts from scores on the GPU, with the counts that the CPU would get.
+//
+// Kernels sum what lies within a chunk. The few scores at its edges, and those of the run's head,
+// are copied to the host, whose code then joins the chunk to its neighbours.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include <randassay/buffer.hpp>
+
+#include "stats/order/order_counts.hpp"
+
+namespace randassay::stats {
+
+class GpuOrder {
+ public:
+  // The most scores in a chunk, but for those of a fused sampler, which needs more to be busy.
+  static constexpr std::size_t kChunk = std::size_t{1} << 29;
+
+  explicit GpuOrder(int multiprocessors) : multiprocessors_(multiprocessors) {}
+
+  // Device memory for the scores of a chunk.
+  std::int8_t* room(std::size_t size);
+  // Adds the scores that were written there: whole windows, from the value numbered `first`.
+  void add(OrderCounts& counts, std::uint64_t first, std::size_t size);
+  // Moves the sums that are still on the GPU to `counts`.
+  void collect(OrderCounts& counts);
+
+ private:
+  struct Chunk {
+    const std::int8_t* scores;
+    std::uint64_t first;
+    std::size_t size;
+  };
+
+  void add_chunk(OrderCounts& counts, Chunk chunk);
+  void add_stretches(Stretches& stretches, Chunk chunk);
+  void add_indices(const IndexSums& indices, Chunk chunk);
+  void add_rows(RowExtremes& rows, Chunk chunk);
+  void add_neighbours(Neighbours& neighbours, Chunk chunk);
+
+  // A copy on the host, which lasts until the next.
+  Scores read(Chunk chunk, std::uint64_t offset, std::size_t count);
+  // Device memory for one step's use.
+  template <class T>
+  T* scratch(std::size_t count);
+
+  int multiprocessors_;
+  Buffer<std::int8_t> scores_;
+  Buffer<std::byte> scratch_;
+  std::vector<std::int8_t> copied_;
+  // These are empty until there is something to sum, and again once that is collected.
+  Buffer<std::uint32_t> folds_;
+  std::map<const IndexSums*, Buffer<ScoreSums>> tables_;  // By the table that they are for.
+};
+
+}  // namespace randassay::stats

@@ -1,0 +1,51 @@
+#include "stats/order/head.hpp"
+
+#include <algorithm>
+
+#include "stats/order/score_loops.hpp"
+
+namespace randassay::stats {
+namespace {
+
+// Makes room for `size` items of `most`. A run that is not short gets all its memory at once.
+template <class T>
+void grow(std::vector<T>& items, std::size_t size, std::size_t most) {
+  if (size > most / 64) items.reserve(most);
+  if (items.size() < size) items.resize(size);
+}
+
+// Sets the bits that `from` has, `shift` bits further on, as far as there is room.
+template <class Byte>
+void merge_bits(std::vector<Byte>& to, std::size_t most, std::string_view from,
+                std::uint64_t shift) {
+  if (from.empty() || shift / 8 >= most) return;
+  const std::size_t first = shift / 8;
+  const std::size_t size = std::min(most - first, from.size() + (shift % 8 != 0 ? 1 : 0));
+  grow(to, first + size, most);
+  const auto byte = [&](std::size_t i) -> unsigned { return static_cast<std::uint8_t>(from[i]); };
+  for (std::size_t i = 0; i < std::min(size, from.size()); ++i)
+    to[first + i] |= static_cast<Byte>(byte(i) << shift % 8);
+  for (std::size_t i = 1; i < size && shift % 8 != 0; ++i)
+    to[first + i] |= static_cast<Byte>(byte(i - 1) >> (8 - shift % 8));
+}
+
+}  // namespace
+
+void Head::add(std::uint64_t first, Scores scores) {
+  if (first >= kMarked) return;
+  scores = scores.first(std::min<std::size_t>(scores.size(), kMarked - first));
+  const std::scoped_lock lock(mutex_);
+  for (auto& tail : tails_) grow(tail, (first + scores.size() + 7) / 8, kMarked / 8);
+  mark_tails(scores, cuts_.low, cuts_.high, &tails_[0][first / 8], &tails_[1][first / 8]);
+  if (first >= kScores) return;
+  scores = scores.first(std::min<std::size_t>(scores.size(), kScores - first));
+  grow(scores_, first + scores.size(), kScores);
+  std::ranges::copy(scores, &scores_[first]);
+}
+
+void Head::merge(Loader& loader, std::uint64_t shift) {
+  merge_bits(scores_, kScores, loader.sequence<std::int8_t>(), 8 * shift);
+  for (auto& tail : tails_) merge_bits(tail, kMarked / 8, loader.sequence<std::uint8_t>(), shift);
+}
+
+}  // namespace randassay::stats

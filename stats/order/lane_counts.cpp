@@ -1,0 +1,299 @@
+// The bits are read as rows of whole bytes, and each column's ones are counted. One length of row
+// serves every period that divides it, so about 330 passes serve all periods to 1,024. The counters
+// are bit-sliced, and rows are added by carry-save adders, at five operations for a vector of bits
+// (Muła, Kurz and Lemire, "Faster population counts using AVX2 instructions", 2018).
+#include "stats/order/lane_counts.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <numeric>
+
+#include <randassay/buffer.hpp>
+
+#include "support/registers.hpp"
+#include "support/simd.hpp"
+#include "support/threads.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "stats/order/lane_counts.cpp"
+#include <hwy/foreach_target.h>
+// Must follow foreach_target.h.
+#include <hwy/highway.h>
+
+#ifndef RANDASSAY_BIT_COLUMNS
+#define RANDASSAY_BIT_COLUMNS
+namespace randassay::stats {
+namespace {
+
+// Rows are added 2^kGroupDigits at a time.
+constexpr int kGroupDigits = 5;
+constexpr std::size_t kLongestRow = 4096;  // In bytes.
+constexpr std::size_t kWidestVector = 64;
+
+// The counts of ones in the columns of some rows. Binary digit k of them all is a row of bits.
+struct ColumnCounters {
+  ColumnCounters(std::size_t row_bytes, std::size_t rows)
+      : width(row_bytes),
+        digits(std::max<int>(kGroupDigits, std::bit_width(rows))),
+        words((row_bytes + kWidestVector - 1) / kWidestVector * kWidestVector / 8 * digits,
+              Memory::host) {
+    std::fill_n(words.data(), words.size(), 0);
+  }
+
+  std::size_t width;
+  int digits;
+  Buffer<std::uint64_t> words;  // By vector of columns, and within that by digit.
+};
+
+}  // namespace
+}  // namespace randassay::stats
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace randassay::stats::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+const hn::CappedTag<std::uint64_t, kWidestVector / 8> d;
+using Bits = hn::Vec<decltype(d)>;
+
+HWY_INLINE Bits load_bits(const std::uint8_t* at) {
+#if HWY_TARGET == HWY_SCALAR
+  std::uint64_t word = 0;
+  hwy::CopyBytes<8>(at, &word);
+  return hn::Set(d, word);
+#else
+  return hn::BitCast(d, hn::LoadU(hn::Repartition<std::uint8_t, decltype(d)>(), at));
+#endif
+}
+
+// GCC would otherwise rearrange the adders, and lengthen them.
+HWY_INLINE Bits as_written(Bits bits) {
+#if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
+  hold_in_register(bits);
+#endif
+  return bits;
+}
+
+// Adds 2^kDigits rows to the lowest kDigits digits, and returns the carry out of them.
+template <int kDigits>
+HWY_INLINE Bits add_group(const std::uint8_t*& row, std::size_t width, Bits* digits) {
+  if constexpr (kDigits == 0) {
+    const Bits bits = load_bits(row);
+    row += width;
+    hold_in_register(row);
+    return bits;
+  } else {
+    const Bits a = add_group<kDigits - 1>(row, width, digits);
+    const Bits b = add_group<kDigits - 1>(row, width, digits);
+    const Bits c = digits[kDigits - 1];
+    const Bits one_of_two = as_written(hn::Xor(c, a));
+    const Bits sum = digits[kDigits - 1] = as_written(hn::Xor(one_of_two, b));
+    // In this form a and b are each read once.
+    return as_written(hn::Or(hn::AndNot(sum, one_of_two), hn::AndNot(one_of_two, c)));
+  }
+}
+
+}  // namespace
+
+// NOLINTBEGIN(misc-definitions-in-headers): this file includes itself for each target.
+// Adds a group of rows. It reads up to a vector past them.
+void add_rows(const std::uint8_t* rows, ColumnCounters& counters) {
+  const std::size_t lanes = hn::Lanes(d);
+  const std::size_t width = counters.width;
+  const int digits = counters.digits;
+  std::uint64_t* words = counters.words.data();
+  for (std::size_t column = 0; column < width; column += 8 * lanes, words += lanes * digits) {
+    Bits low[kGroupDigits];
+    for (int k = 0; k < kGroupDigits; ++k) low[k] = hn::Load(d, words + k * lanes);
+    const std::uint8_t* row = rows + column;
+    Bits carry = add_group<kGroupDigits>(row, width, low);
+    for (int k = 0; k < kGroupDigits; ++k) hn::Store(low[k], d, words + k * lanes);
+    for (int k = kGroupDigits; k < digits; ++k) {
+      const Bits digit = hn::Load(d, words + k * lanes);
+      hn::Store(hn::Xor(digit, carry), d, words + k * lanes);
+      carry = hn::And(digit, carry);
+    }
+  }
+}
+
+// Writes each column's count, and up to a vector of bits more.
+void read_counts(const ColumnCounters& counters, std::uint16_t* counts) {
+  const std::size_t vector = 8 * hn::Lanes(d);  // In bytes.
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(counters.words.data());
+  const hn::CappedTag<std::uint16_t, 32> shorts;
+  const std::size_t step = std::max<std::size_t>(hn::Lanes(shorts), 8);
+  for (std::size_t column = 0; column < 8 * counters.width; column += step) {
+    const std::uint8_t* first =
+        bytes + column / 8 / vector * vector * counters.digits + column / 8 % vector;
+#if HWY_TARGET == HWY_SCALAR
+    for (std::size_t bit = 0; bit < step; ++bit) {
+      counts[column + bit] = 0;
+      for (int k = 0; k < counters.digits; ++k)
+        counts[column + bit] += (first[k * vector] >> bit & 1U) << k;
+    }
+#else
+    auto count = hn::Zero(shorts);
+    for (int k = counters.digits; k-- > 0;) {
+      const auto minus_digit =
+          hn::VecFromMask(shorts, hn::LoadMaskBits(shorts, first + k * vector));
+      count = hn::Sub(hn::Add(count, count), minus_digit);
+    }
+    hn::StoreU(count, shorts, counts + column);
+#endif
+  }
+}
+
+// lanes[j] = the sum of the counts of the columns that are j modulo the period
+void sum_by_lane(std::span<const std::uint16_t> counts, std::size_t period,
+                 std::int32_t* HWY_RESTRICT lanes) {
+  std::fill_n(lanes, period, 0);
+  for (std::size_t start = 0; start < counts.size(); start += period) {
+    for (std::size_t lane = 0; lane < period; ++lane) lanes[lane] += counts[start + lane];
+  }
+}
+// NOLINTEND(misc-definitions-in-headers)
+
+}  // namespace randassay::stats::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace randassay::stats {
+
+HWY_EXPORT(add_rows);
+HWY_EXPORT(read_counts);
+HWY_EXPORT(sum_by_lane);
+
+namespace {
+
+// A length of row in bits, and the periods that it serves.
+struct Pass {
+  std::size_t columns;
+  std::vector<unsigned> periods;
+};
+
+// A greedy cover. Longer rows serve more periods, but their counts take longer to read.
+std::vector<Pass> plan_passes(unsigned shortest, unsigned longest, std::size_t bits) {
+  const std::size_t widest = std::min(8 * kLongestRow, bits / 512);
+  std::vector<bool> served(longest + 1);
+  const auto unserved_divisors = [&](std::size_t columns, unsigned least) {
+    std::vector<unsigned> periods;
+    for (std::size_t times = (columns + longest - 1) / longest; times * least <= columns; ++times) {
+      if (columns % times == 0 && !served[columns / times]) periods.push_back(columns / times);
+    }
+    return periods;
+  };
+  std::vector<Pass> passes;
+  // Odd periods need the longest rows, and go first. Shorter periods divide those above half.
+  const unsigned half = std::max(shortest, longest / 2 + 1);
+  for (const unsigned factor : {1, 2, 4, 8}) {
+    for (unsigned period = longest; period >= half; --period) {
+      if (served[period] || std::gcd(period, 8U) != factor) continue;
+      // Rows are a few vectors long at least, which also keeps their counts within 16 bits.
+      const std::size_t step = std::size_t{8} * period / factor;
+      const std::size_t least = (1024 + step - 1) / step * step;
+      Pass best{least, unserved_divisors(least, half)};
+      for (std::size_t columns = least + step; columns <= widest && half < longest;
+           columns += step) {
+        Pass other{columns, unserved_divisors(columns, half)};
+        if (other.periods.size() > best.periods.size()) best = std::move(other);
+      }
+      for (const unsigned each : best.periods) served[each] = true;
+      passes.push_back(std::move(best));
+    }
+  }
+  return passes;
+}
+
+// Passes are made a few at a time, and share each piece of the bits while it is in the cache.
+constexpr std::size_t kPassesAtOnce = 8;
+constexpr std::size_t kPiece = 1 << 16;
+
+// The bits of one tail, which can be read in whole groups of rows as if zeros followed them.
+class PaddedBits {
+ public:
+  PaddedBits(std::span<const std::uint8_t> bits, std::size_t longest_row)
+      : bits_(bits), reach_((longest_row << kGroupDigits) + kWidestVector) {
+    const auto last = bits.last(std::min(reach_, bits.size()));
+    end_.resize(last.size() + reach_);
+    std::ranges::copy(last, end_.begin());
+  }
+
+  std::size_t size() const { return bits_.size(); }
+  const std::uint8_t* from(std::size_t byte) const {
+    return byte + reach_ <= size() ? &bits_[byte] : &end_[end_.size() - reach_ - (size() - byte)];
+  }
+
+ private:
+  std::span<const std::uint8_t> bits_;
+  std::size_t reach_;
+  std::vector<std::uint8_t> end_;  // The last bits again, and then zeros.
+};
+
+std::vector<ColumnCounters> count_columns(const PaddedBits& bits, std::span<const Pass> passes) {
+  std::vector<ColumnCounters> counters;
+  counters.reserve(passes.size());
+  for (const Pass& pass : passes)
+    counters.emplace_back(pass.columns / 8, 8 * bits.size() / pass.columns + 1);
+  std::size_t done[kPassesAtOnce] = {};
+  for (std::size_t start = 0; start < bits.size(); start += kPiece) {
+    for (std::size_t k = 0; k < passes.size(); ++k) {
+      for (; done[k] < std::min(start + kPiece, bits.size());
+           done[k] += counters[k].width << kGroupDigits)
+        HWY_DYNAMIC_DISPATCH(add_rows)(bits.from(done[k]), counters[k]);
+    }
+  }
+  return counters;
+}
+
+// Hands over the periods of one pass, from its counters for the lower and the upper tail.
+void read_pass(const Pass& pass, const ColumnCounters& lower, const ColumnCounters& upper,
+               unsigned shortest, const LaneHandler& handle) {
+  Buffer<std::uint16_t> counts(2 * pass.columns + 8 * kWidestVector, Memory::host);
+  const std::span<std::uint16_t> of_tail[2] = {{counts.data(), pass.columns},
+                                               {counts.data() + pass.columns, pass.columns}};
+  HWY_DYNAMIC_DISPATCH(read_counts)(lower, of_tail[0].data());
+  HWY_DYNAMIC_DISPATCH(read_counts)(upper, of_tail[1].data());
+  std::int32_t in_tail[2][kLongestPeriod];
+  ScoreSums lanes[kLongestPeriod];
+  for (std::size_t period : pass.periods) {
+    for (const int tail : {0, 1})
+      HWY_DYNAMIC_DISPATCH(sum_by_lane)(of_tail[tail], period, in_tail[tail]);
+    for (std::size_t lane = 0; lane < period; ++lane)
+      lanes[lane] = {in_tail[1][lane] - in_tail[0][lane], in_tail[1][lane] + in_tail[0][lane]};
+    handle({lanes, period});
+    // Each period up to half the longest is served by the last of its doublings.
+    while (period % 2 == 0 && period / 2 >= shortest) {
+      period /= 2;
+      for (std::size_t lane = 0; lane < period; ++lane) lanes[lane] += lanes[period + lane];
+      handle({lanes, period});
+    }
+  }
+}
+
+}  // namespace
+
+void count_lanes(const Head& head, std::size_t size, unsigned shortest, unsigned longest,
+                 unsigned workers, const LaneHandler& handle) {
+  const std::size_t bytes = (size + 7) / 8;
+  const std::vector<Pass> passes = plan_passes(shortest, longest, size);
+  const std::size_t longest_row = std::ranges::max_element(passes, {}, &Pass::columns)->columns / 8;
+  const PaddedBits lower(head.tail(false).first(bytes), longest_row);
+  const PaddedBits upper(head.tail(true).first(bytes), longest_row);
+  std::atomic<std::size_t> next = 0;
+  run_workers(workers, [&](unsigned) {
+    for (std::size_t first = 0; (first = next.fetch_add(kPassesAtOnce)) < passes.size();) {
+      const auto some =
+          std::span(passes).subspan(first, std::min(kPassesAtOnce, passes.size() - first));
+      const std::vector<ColumnCounters> of_lower = count_columns(lower, some);
+      const std::vector<ColumnCounters> of_upper = count_columns(upper, some);
+      for (std::size_t k = 0; k < some.size(); ++k)
+        read_pass(some[k], of_lower[k], of_upper[k], shortest, handle);
+    }
+  });
+}
+
+}  // namespace randassay::stats
+#endif

@@ -1,0 +1,246 @@
+// The GPU's passes over a chunk of scores, which starts at a window and has whole windows. They are
+// launched by gpu_order.hip, and none needs shared memory.
+#pragma once
+
+#include <cstdint>
+
+#include <randassay/detail/sketch/block_scanner.hpp>
+
+#include "stats/order/device_team.hpp"
+#include "stats/order/order_counts.hpp"
+
+namespace randassay::stats {
+namespace {  // NOLINT(cert-dcl59-cpp): one file includes this.
+
+using std::uint64_t;
+
+inline constexpr unsigned kThreads = 256;
+
+__device__ inline uint64_t thread_number() {
+  return uint64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+__device__ inline uint64_t thread_count() { return uint64_t{gridDim.x} * blockDim.x; }
+
+// sum + score k of the group
+__device__ inline int add_score(const ScoreGroup& group, int k, int sum) {
+  return add_products(group.words[k / 4], 1 << 8 * (k % 4), sum);
+}
+
+__device__ inline void add_sums(ScoreSums& to, const ScoreSums& sums) {
+  auto* counts = reinterpret_cast<Count*>(&to);
+  add_to(counts[0], sums.level);
+  add_to(counts[1], sums.square);
+}
+
+// Groups that lie a modulus apart fall on the same 16 cells. Thread t sums the groups that are t
+// modulo each modulus. The moduli are close, so the second finds its groups in the cache.
+// `first` numbers the first score from the origin. The second fold's cells follow the first's.
+template <uint64_t kShorter, uint64_t kLonger>
+__global__ void __launch_bounds__(kThreads, 4)
+    fold_twice(const ScoreGroup* groups, uint64_t count, uint64_t first, unsigned* cells) {
+  const uint64_t thread = thread_number();
+  if (thread >= kLonger) return;
+  int sums[2][kGroup] = {};
+  uint64_t shorter = thread < kShorter ? thread : count;
+  for (uint64_t longer = thread; longer < count || shorter < count;
+       shorter += kShorter, longer += kLonger) {
+    const ScoreGroup both[2] = {shorter < count ? groups[shorter] : ScoreGroup{},
+                                longer < count ? groups[longer] : ScoreGroup{}};
+    RANDASSAY_UNROLL
+    for (int k = 0; k < 2 * kGroup; ++k)
+      sums[k / kGroup][k % kGroup] =
+          add_score(both[k / kGroup], k % kGroup, sums[k / kGroup][k % kGroup]);
+  }
+  const uint64_t start = first + kGroup * thread;
+  const auto add_cells = [&](const int(&own)[kGroup], unsigned cell, unsigned modulus,
+                             unsigned* fold) {
+    RANDASSAY_UNROLL
+    for (int k = 0; k < kGroup; ++k, cell = cell + 1 == modulus ? 0 : cell + 1) {
+      if (own[k] != 0) atomicAdd(fold + cell, static_cast<unsigned>(own[k]));
+    }
+  };
+  add_cells(sums[0], start % kShorter, kShorter, cells);
+  add_cells(sums[1], start % kLonger, kLonger, cells + kShorter);
+}
+
+// Where the sums of runs go: run r adds to sums[(r - first_run) mod cycle], if there is one.
+struct RunTable {
+  uint64_t stride;
+  uint64_t first_run;
+  uint64_t cycle;
+  uint64_t size;
+  ScoreSums* sums;
+
+  __device__ void add(uint64_t index, const ScoreSums& more) const {
+    if (index < size) add_sums(sums[index], more);
+  }
+};
+
+// For short runs. Thread t sums the groups that are t modulo `columns`, which all have the same
+// indices. There must be at most 2^16 of them.
+__global__ void __launch_bounds__(kThreads, 4)
+    sum_short_runs(const ScoreGroup* groups, uint64_t count, uint64_t first, uint64_t columns,
+                   RunTable table) {
+  const uint64_t thread = thread_number();
+  if (thread >= columns || thread >= count) return;
+  int levels[kGroup] = {};
+  int squares[kGroup] = {};
+  for (uint64_t at = thread; at < count; at += columns) {
+    const ScoreGroup group = groups[at];
+    RANDASSAY_UNROLL
+    for (int k = 0; k < kGroup; ++k) {
+      const int score = add_score(group, k, 0);
+      levels[k] += score;
+      squares[k] += score * score;
+    }
+  }
+  const uint64_t start = first + kGroup * thread;
+  uint64_t in_run = start % table.stride;
+  uint64_t index = (start / table.stride - table.first_run) % table.cycle;
+  ScoreSums run;
+  RANDASSAY_UNROLL
+  for (int k = 0; k < kGroup; ++k) {
+    run += {levels[k], squares[k]};
+    if (++in_run < table.stride && k + 1 < kGroup) continue;
+    table.add(index, run);
+    run = {};
+    in_run = 0;
+    index = index + 1 == table.cycle ? 0 : index + 1;
+  }
+}
+
+// For long runs, among the scores [first, end) of the run, of which `scores` points to the first.
+// Each team takes a slice, and sums the part of each run that lies in it.
+inline constexpr uint64_t kSlice = 4096;
+
+__global__ void sum_long_runs(const std::int8_t* scores, uint64_t first, uint64_t end,
+                              RunTable table) {
+  const uint64_t slice = first + thread_number() / kTeam * kSlice;
+  const uint64_t slice_end = slice + kSlice < end ? slice + kSlice : end;
+  uint64_t index = (slice / table.stride - table.first_run) % table.cycle;
+  uint64_t run_end = (slice / table.stride + 1) * table.stride;
+  for (uint64_t from = slice; from < slice_end; from = run_end, run_end += table.stride) {
+    const auto size = static_cast<int>((run_end < slice_end ? run_end : slice_end) - from);
+    const std::int8_t* part = scores + (from - first);
+    int level = 0;
+    int square = 0;
+    for (int at = threadIdx.x % kTeam; at < size; at += kTeam) {
+      level += part[at];
+      square += part[at] * part[at];
+    }
+    const ScoreSums sums{team_sum(level), team_sum(square)};
+    if (threadIdx.x % kTeam == 0) table.add(index, sums);
+    index = index + 1 == table.cycle ? 0 : index + 1;
+  }
+}
+
+// Each thread writes the oddest of its share of some whole rows. Places count from the first.
+__global__ void find_odd_rows(const ScoreSums* rows, uint64_t count, uint64_t stride,
+                              Extremes* out) {
+  Extremes found;
+  for (uint64_t row = thread_number(); row < count; row += thread_count())
+    found.offer(rows[row], row * stride, stride);
+  out[thread_number()] = found;
+}
+
+// Sums the pairs of Neighbours whose earlier value is among the first `count`. A thread must have
+// at most 2^16 of them.
+__global__ void sum_neighbours(const std::int8_t* scores, uint64_t count, uint64_t first,
+                               AxisLayout layout, uint64_t period, uint64_t width,
+                               PairSums* total) {
+  const uint64_t step = thread_count();
+  const uint64_t paired = layout.length == 0 ? period : period - layout.stride;
+  const uint64_t step_in_period = step % period;
+  const uint64_t step_in_run = step % layout.stride;
+  uint64_t in_period = (first + thread_number()) % period;
+  uint64_t in_run = in_period % layout.stride;
+  int sums[4] = {};
+  for (uint64_t at = thread_number(); at < count; at += step) {
+    const int mask = in_period < paired && in_run < width ? -1 : 0;
+    const int x = scores[at] & mask;
+    const int y = scores[at + layout.stride] & mask;
+    sums[0] += x;
+    sums[1] += y;
+    sums[2] += x * x;
+    sums[3] += x * y;
+    in_period += step_in_period;
+    in_period -= in_period >= period ? period : 0;
+    in_run += step_in_run;
+    in_run -= in_run >= layout.stride ? layout.stride : 0;
+  }
+  RANDASSAY_UNROLL
+  for (int k = 0; k < 4; ++k) {
+    const auto sum = team_sum<long long>(sums[k]);
+    if (threadIdx.x % kTeam == 0) add_to(reinterpret_cast<Count*>(total)[k], sum);
+  }
+}
+
+// The sums over one unit of a stretch.
+struct alignas(8) UnitSums {
+  int level;
+  int square;
+};
+
+__device__ inline UnitSums sums_of(const UnitSums& unit) { return unit; }
+__device__ inline UnitSums sums_of(ScoreGroup group) {
+  UnitSums sums{};
+  RANDASSAY_UNROLL
+  for (const int word : group.words)
+    sums = {add_products(word, 0x01010101, sums.level), add_products(word, word, sums.square)};
+  return sums;
+}
+
+// An Extreme as one number, so that the oddest and first is the largest. 0 is none.
+struct PackedExtreme {
+  RANDASSAY_HOST_DEVICE static Count pack(int key, unsigned unit) {
+    return Count{static_cast<unsigned>(key) ^ 1U << 31} << 32 | ~unit;
+  }
+  static int key(Count packed) { return static_cast<int>(packed >> 32 ^ 1U << 31); }
+  static unsigned unit(Count packed) { return ~static_cast<unsigned>(packed); }
+};
+
+// scan_units() of score_loops.hpp, for both series, and an even number of units. It raises
+// records[length][oddity].
+template <int kFirstLength, class Unit>
+__global__ void __launch_bounds__(kThreads)
+    scan_stretches(const Unit* units, unsigned count, UnitSums* doubled, Count* records) {
+  constexpr int kLongest = stretch_units(kStretchLengths - 1);
+  int keys[kStretchLengths][kBunched];
+  unsigned places[kStretchLengths][kBunched] = {};
+  RANDASSAY_UNROLL
+  for (int k = 0; k < kStretchLengths * kBunched; ++k) keys[k / kBunched][k % kBunched] = INT32_MIN;
+  for (unsigned at = 2 * thread_number(); at < count; at += 2 * thread_count()) {
+    UnitSums before[kLongest + 2] = {};
+    RANDASSAY_UNROLL
+    for (int k = 0; k <= kLongest; ++k) {
+      const UnitSums next = at + k < count ? sums_of(units[at + k]) : UnitSums{};
+      before[k + 1] = {before[k].level + next.level, before[k].square + next.square};
+    }
+    doubled[at / 2] = before[2];
+    RANDASSAY_UNROLL
+    for (int k = 2 * kFirstLength; k < 2 * kStretchLengths; ++k) {
+      const int length = k / 2;
+      const int start = k % 2;
+      const int end = start + stretch_units(length);
+      const int level = before[end].level - before[start].level;
+      const int square = before[end].square - before[start].square;
+      const int offered[kBunched] = {level, -level, square, -square};
+      RANDASSAY_UNROLL
+      for (int oddity = 0; oddity < kBunched; ++oddity) {
+        if (at + end > count || offered[oddity] <= keys[length][oddity]) continue;
+        keys[length][oddity] = offered[oddity];
+        places[length][oddity] = at + start;
+      }
+    }
+  }
+  RANDASSAY_UNROLL
+  for (int k = kFirstLength * kBunched; k < kStretchLengths * kBunched; ++k) {
+    const int key = keys[k / kBunched][k % kBunched];
+    const Count best = team_max(
+        key == INT32_MIN ? 0 : PackedExtreme::pack(key, places[k / kBunched][k % kBunched]));
+    if (threadIdx.x % kTeam == 0) raise_to(records[k], best);
+  }
+}
+
+}  // namespace
+}  // namespace randassay::stats

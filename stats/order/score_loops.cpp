@@ -1,0 +1,309 @@
+#include "stats/order/score_loops.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "support/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "stats/order/score_loops.cpp"
+#include <hwy/foreach_target.h>
+// Must follow foreach_target.h.
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace randassay::stats::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using std::int16_t, std::int32_t, std::int8_t, std::size_t;
+
+// Each of these four does as much as whole vectors can, and returns how much that was.
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+
+size_t sum_columns_in_vectors(Scores, size_t, size_t, SumArrays) { return 0; }
+size_t sum_sixteens_in_vectors(Scores, SumArrays) { return 0; }
+size_t double_units_in_vectors(std::span<const int32_t>, int32_t*) { return 0; }
+size_t mark_tails_in_vectors(Scores, int, int, std::uint8_t*, std::uint8_t*) { return 0; }
+
+#else
+
+const hn::ScalableTag<int8_t> bytes;
+const hn::ScalableTag<int16_t> shorts;
+const hn::ScalableTag<int32_t> ints;
+
+// Only whole rows are summed.
+size_t sum_columns_in_vectors(Scores scores, size_t width, size_t columns, SumArrays out) {
+  const hn::Rebind<int8_t, decltype(shorts)> narrow;
+  const hn::Half<decltype(shorts)> half;
+  const hn::RebindToUnsigned<decltype(ints)> words;
+  const size_t rows = (scores.size() + width - columns) / width;
+  const size_t lanes = hn::Lanes(shorts);
+  size_t column = 0;
+  for (; column + lanes <= columns; column += lanes) {
+    auto level = hn::Zero(shorts);
+    // Two neighbouring columns share a word. `both` sums whole words, and `odd` their upper halves.
+    auto both = hn::Zero(words);
+    auto odd = hn::Zero(words);
+    const auto square_of = [&](size_t row) HWY_ATTR {
+      const auto x = hn::PromoteTo(shorts, hn::LoadU(narrow, &scores[row * width + column]));
+      level = hn::Add(level, x);
+      return hn::BitCast(words, hn::Mul(x, x));
+    };
+    const auto add = [&](hn::Vec<decltype(words)> squares) HWY_ATTR {
+      both = hn::Add(both, squares);
+      odd = hn::Add(odd, hn::ShiftRight<16>(squares));
+    };
+    size_t row = 0;
+    for (; row + 4 <= rows; row += 4) {  // Four squares fit 16 bits.
+      add(hn::Add(hn::Add(square_of(row), square_of(row + 1)),
+                  hn::Add(square_of(row + 2), square_of(row + 3))));
+    }
+    for (; row < rows; ++row) add(square_of(row));
+    hn::StoreU(hn::PromoteTo(ints, hn::LowerHalf(half, level)), ints, out.levels + column);
+    hn::StoreU(hn::PromoteTo(ints, hn::UpperHalf(half, level)), ints,
+               out.levels + column + lanes / 2);
+    hn::StoreInterleaved2(hn::Sub(both, hn::ShiftLeft<16>(odd)), odd, words,
+                          reinterpret_cast<std::uint32_t*>(out.squares + column));
+  }
+  return column;
+}
+
+// The sums of the products of lanes 0 and 1, 2 and 3, and so on.
+HWY_INLINE auto pair_products(hn::Vec<decltype(shorts)> a, hn::Vec<decltype(shorts)> b) {
+  auto second = hn::Zero(ints);
+  const auto first = hn::ReorderWidenMulAccumulate(ints, a, b, hn::Zero(ints), second);
+  return hn::RearrangeToOddPlusEven(first, second);
+}
+
+// The sums of lanes 0 and 1, 2 and 3, and so on, of two vectors.
+HWY_INLINE auto halve(hn::Vec<decltype(ints)> low, hn::Vec<decltype(ints)> high) {
+  return hn::Add(hn::ConcatEven(ints, high, low), hn::ConcatOdd(ints, high, low));
+}
+
+size_t double_units_in_vectors(std::span<const int32_t> units, int32_t* doubled) {
+  const size_t lanes = hn::Lanes(ints);
+  size_t done = 0;
+  for (; 2 * (done + lanes) <= units.size(); done += lanes) {
+    const int32_t* from = &units[2 * done];
+    hn::StoreU(halve(hn::LoadU(ints, from), hn::LoadU(ints, from + lanes)), ints, doubled + done);
+  }
+  return done;
+}
+
+size_t sum_sixteens_in_vectors(Scores scores, SumArrays out) {
+  constexpr int kLevelBits = 12;  // One word holds both sums, the squares' above the scores'.
+  const size_t step = hn::Lanes(bytes);
+  const auto fours = [&](size_t at) HWY_ATTR {
+    const auto two = hn::BitCast(shorts, hn::LoadU(bytes, &scores[at]));
+    const auto even = hn::ShiftRight<8>(hn::ShiftLeft<8>(two));
+    const auto odd = hn::ShiftRight<8>(two);
+    const auto squares = hn::Add(pair_products(even, even), pair_products(odd, odd));
+    return hn::Add(hn::ShiftLeft<kLevelBits>(squares),
+                   pair_products(hn::Add(even, odd), hn::Set(shorts, 1)));
+  };
+  size_t at = 0;
+  for (; at + 4 * step <= scores.size(); at += 4 * step) {
+    const auto sums = halve(halve(fours(at), fours(at + step)),
+                            halve(fours(at + 2 * step), fours(at + 3 * step)));
+    const auto levels = hn::ShiftRight<32 - kLevelBits>(hn::ShiftLeft<32 - kLevelBits>(sums));
+    hn::StoreU(levels, ints, out.levels + at / 16);
+    hn::StoreU(hn::ShiftRight<kLevelBits>(hn::Sub(sums, levels)), ints, out.squares + at / 16);
+  }
+  return at / 16;
+}
+
+size_t mark_tails_in_vectors(Scores scores, int low_cut, int high_cut, std::uint8_t* low,
+                             std::uint8_t* high) {
+  const auto above_low = hn::Set(bytes, static_cast<int8_t>(low_cut + 1));
+  const auto below_high = hn::Set(bytes, static_cast<int8_t>(high_cut - 1));
+  size_t at = 0;
+  for (; at + hn::Lanes(bytes) <= scores.size(); at += hn::Lanes(bytes)) {
+    const auto x = hn::LoadU(bytes, &scores[at]);
+    hn::StoreMaskBits(bytes, hn::Lt(x, above_low), low + at / 8);
+    hn::StoreMaskBits(bytes, hn::Gt(x, below_high), high + at / 8);
+  }
+  return at;
+}
+
+#endif
+
+// The compiler vectorises this, and the other plain loops below.
+template <bool kMasked>
+PairSums sum_pairs_if(Scores x, const int8_t* y, const int8_t* mask) {
+  int32_t sums[4] = {};
+  for (size_t i = 0; i < x.size(); ++i) {
+    const auto first = static_cast<int16_t>(kMasked ? x[i] & mask[i] : +x[i]);
+    const auto second = static_cast<int16_t>(kMasked ? y[i] & mask[i] : +y[i]);
+    sums[0] += first;
+    sums[1] += second;
+    sums[2] += first * first;
+    sums[3] += first * second;
+  }
+  return {sums[0], sums[1], sums[2], sums[3]};
+}
+
+// Widens the ranges by the stretches that start at the places [from, to), with a vector of places
+// at a time. Single places may be so near the last of the `available` units that not all fit.
+template <int kFirstLength, class D>
+HWY_INLINE void scan_places(D d, const int32_t* units, size_t from, size_t to, size_t available,
+                            std::array<SumRange, kStretchLengths>& ranges) {
+  hn::Vec<D> least[kStretchLengths];
+  hn::Vec<D> most[kStretchLengths];
+  for (int length = 0; length < kStretchLengths; ++length) {
+    least[length] = hn::Set(d, ranges[length].least);
+    most[length] = hn::Set(d, ranges[length].most);
+  }
+  for (size_t next = from; next < to; next += hn::Lanes(d)) {
+    const size_t at =
+        std::min(next, to - hn::Lanes(d));  // The last vector overlaps the one before.
+    auto sum = hn::Zero(d);
+    int taken = 0;
+#pragma GCC unroll 5
+    for (int length = 0; length < kStretchLengths; ++length) {
+      if (hn::MaxLanes(d) == 1 && at + stretch_units(length) > available) break;
+      for (; taken < stretch_units(length); ++taken)
+        sum = hn::Add(sum, hn::LoadU(d, units + at + taken));
+      if (length < kFirstLength) continue;
+      least[length] = hn::Min(least[length], sum);
+      most[length] = hn::Max(most[length], sum);
+    }
+  }
+  for (int length = kFirstLength; length < kStretchLengths; ++length) {
+    ranges[length] = {hn::GetLane(hn::MinOfLanes(d, least[length])),
+                      hn::GetLane(hn::MaxOfLanes(d, most[length]))};
+  }
+}
+
+template <int kFirstLength>
+std::array<SumRange, kStretchLengths> ranges_of(std::span<const int32_t> units) {
+  const hn::ScalableTag<int32_t> d;
+  constexpr size_t kLongest = stretch_units(kStretchLengths - 1);
+  const size_t size = units.size();
+  const size_t in_vectors = size >= kLongest + hn::Lanes(d) ? size + 1 - kLongest : 0;
+  std::array<SumRange, kStretchLengths> ranges;
+  scan_places<kFirstLength>(d, units.data(), 0, in_vectors, size, ranges);
+  scan_places<kFirstLength>(hn::CappedTag<int32_t, 1>(), units.data(), in_vectors, size, size,
+                            ranges);
+  return ranges;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(misc-definitions-in-headers): this file includes itself for each target.
+void add_scores(Scores scores, int16_t* HWY_RESTRICT cells) {
+  const int8_t* HWY_RESTRICT from = scores.data();
+  constexpr size_t kLine = 32;  // Of cells. They lie in the last cache, or beyond it.
+  size_t at = 0;
+  for (; at + kLine <= scores.size(); at += kLine) {
+    hwy::Prefetch(cells + at + 16 * kLine);
+    for (size_t i = at; i < at + kLine; ++i) cells[i] = static_cast<int16_t>(cells[i] + from[i]);
+  }
+  for (; at < scores.size(); ++at) cells[at] = static_cast<int16_t>(cells[at] + from[at]);
+}
+
+void sum_columns(Scores scores, size_t width, size_t columns, SumArrays out) {
+  const size_t done = sum_columns_in_vectors(scores, width, columns, out);
+  int32_t* HWY_RESTRICT levels = out.levels;
+  int32_t* HWY_RESTRICT squares = out.squares;
+  std::fill(levels + done, levels + columns, 0);
+  std::fill(squares + done, squares + columns, 0);
+  for (size_t start = 0; start < scores.size(); start += width) {
+    const int8_t* HWY_RESTRICT row = &scores[start];
+    const size_t end = std::min(columns, scores.size() - start);
+    for (size_t column = end == columns ? done : 0; column < end; ++column) {
+      levels[column] += row[column];
+      squares[column] += row[column] * row[column];
+    }
+  }
+}
+
+void sum_runs(Scores scores, size_t length, SumArrays out) {
+  const size_t runs = scores.size() / length;
+  for (size_t run = length == 16 ? sum_sixteens_in_vectors(scores, out) : 0; run < runs; ++run) {
+    int32_t level = 0;
+    int32_t square = 0;
+    for (const int8_t score : scores.subspan(run * length, length)) {
+      level += score;
+      square += int16_t{score} * int16_t{score};
+    }
+    out.levels[run] = level;
+    out.squares[run] = square;
+  }
+}
+
+PairSums sum_pairs(Scores x, const int8_t* y, const int8_t* mask) {
+  return mask != nullptr ? sum_pairs_if<true>(x, y, mask) : sum_pairs_if<false>(x, y, mask);
+}
+
+void mark_tails(Scores scores, int low_cut, int high_cut, std::uint8_t* low, std::uint8_t* high) {
+  for (size_t i = mark_tails_in_vectors(scores, low_cut, high_cut, low, high); i < scores.size();
+       ++i) {
+    low[i / 8] |= (scores[i] <= low_cut ? 1U : 0U) << i % 8;
+    high[i / 8] |= (scores[i] >= high_cut ? 1U : 0U) << i % 8;
+  }
+}
+
+int count_differences(std::span<const std::uint64_t> a, const std::uint64_t* b) {
+  const hn::CappedTag<std::uint64_t, 8> words;
+  auto count = hn::Zero(words);
+  for (size_t i = 0; i < a.size(); i += hn::Lanes(words))
+    count = hn::Add(count,
+                    hn::PopulationCount(hn::Xor(hn::LoadU(words, &a[i]), hn::LoadU(words, b + i))));
+  return static_cast<int>(hn::GetLane(hn::SumOfLanes(words, count)));
+}
+
+std::array<SumRange, kStretchLengths> scan_units(std::span<const int32_t> units, bool finest,
+                                                 int32_t* HWY_RESTRICT doubled) {
+  for (size_t i = double_units_in_vectors(units, doubled); i < units.size() / 2; ++i)
+    doubled[i] = units[2 * i] + units[2 * i + 1];
+  return finest ? ranges_of<0>(units) : ranges_of<kFirstCoarseLength>(units);
+}
+// NOLINTEND(misc-definitions-in-headers)
+
+}  // namespace randassay::stats::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace randassay::stats {
+
+HWY_EXPORT(add_scores);
+HWY_EXPORT(sum_columns);
+HWY_EXPORT(sum_runs);
+HWY_EXPORT(sum_pairs);
+HWY_EXPORT(mark_tails);
+HWY_EXPORT(count_differences);
+HWY_EXPORT(scan_units);
+
+int count_differences(std::span<const std::uint64_t> a, const std::uint64_t* b) {
+  return HWY_DYNAMIC_DISPATCH(count_differences)(a, b);
+}
+
+void add_scores(Scores scores, std::int16_t* cells) {
+  HWY_DYNAMIC_DISPATCH(add_scores)(scores, cells);
+}
+
+void sum_columns(Scores scores, std::size_t width, std::size_t columns, SumArrays out) {
+  HWY_DYNAMIC_DISPATCH(sum_columns)(scores, width, columns, out);
+}
+
+void sum_runs(Scores scores, std::size_t length, SumArrays out) {
+  HWY_DYNAMIC_DISPATCH(sum_runs)(scores, length, out);
+}
+
+PairSums sum_pairs(Scores x, const std::int8_t* y, const std::int8_t* mask) {
+  return HWY_DYNAMIC_DISPATCH(sum_pairs)(x, y, mask);
+}
+
+void mark_tails(Scores scores, int low_cut, int high_cut, std::uint8_t* low, std::uint8_t* high) {
+  HWY_DYNAMIC_DISPATCH(mark_tails)(scores, low_cut, high_cut, low, high);
+}
+
+std::array<SumRange, kStretchLengths> scan_units(std::span<const std::int32_t> units, bool finest,
+                                                 std::int32_t* doubled) {
+  return HWY_DYNAMIC_DISPATCH(scan_units)(units, finest, doubled);
+}
+
+}  // namespace randassay::stats
+#endif

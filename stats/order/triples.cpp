@@ -1,0 +1,133 @@
+#include "stats/order/triples.hpp"
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <bit>
+#include <complex>
+#include <cstring>
+#include <numbers>
+#include <numeric>
+#include <utility>
+
+#include "stats/numerics/tails.hpp"
+#include "stats/order/score_loops.hpp"
+
+namespace randassay::stats {
+namespace {
+
+using std::size_t, std::uint64_t, std::uint8_t;
+
+// Steele, Lea and Flood's SplitMix64.
+class Dither {
+ public:
+  explicit Dither(Scores key) {
+    for (size_t at = 0; at < key.size(); at += sizeof(uint64_t)) {
+      uint64_t word = 0;
+      std::memcpy(&word, &key[at], std::min(sizeof word, key.size() - at));
+      state_ = std::rotl(state_ + word, 29) * 0xD6E8FEB86659FD93U;
+    }
+  }
+
+  uint64_t operator()() {
+    uint64_t x = state_ += 0x9E3779B97F4A7C15U;
+    x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9U;
+    x = (x ^ x >> 27) * 0x94D049BB133111EBU;
+    return x ^ x >> 31;
+  }
+
+ private:
+  uint64_t state_ = 1;
+};
+
+}  // namespace
+
+std::vector<uint8_t> uniform_by_rank(Scores scores) {
+  Dither dither(scores);
+  std::array<std::uint32_t, 256> drawn{};
+  std::array<std::uint32_t, 256> left{};  // By score, from the lowest.
+  uint64_t word = 0;
+  for (size_t i = 0; i < scores.size(); ++i, word >>= 8) {
+    if (i % 8 == 0) word = dither();
+    ++drawn[word & 0xFF];
+    ++left[scores[i] + 128];
+  }
+  std::vector<uint8_t> sorted;
+  sorted.reserve(scores.size());
+  for (int byte = 0; byte < 256; ++byte) sorted.insert(sorted.end(), drawn[byte], byte);
+  std::array<std::uint32_t, 256> first{};
+  std::exclusive_scan(left.begin(), left.end(), first.begin(), 0U);
+
+  std::vector<uint8_t> bytes(scores.size());
+  for (size_t i = 0; i < scores.size(); ++i) {
+    const int score = scores[i] + 128;
+    uint8_t* own = &sorted[first[score]];
+    const size_t pick = (dither() >> 24) * left[score] >> 40;
+    bytes[i] = std::exchange(own[pick], own[--left[score]]);
+  }
+  return bytes;
+}
+
+Planes strongest_planes(std::span<const uint8_t> bytes) {
+  constexpr int kSide = 32;
+  constexpr int kLargest = kSide / 2 - 1;
+  // Rows are the first two values, and columns the third.
+  Eigen::MatrixXf counts = Eigen::MatrixXf::Zero(kSide * kSide, kSide);
+  for (size_t i = 0; i + 2 < bytes.size(); ++i)
+    ++counts(bytes[i] / 8 + bytes[i + 1] / 8 * kSide, bytes[i + 2] / 8);
+  Eigen::VectorXcf roots(kSide);
+  for (int k = 0; k < kSide; ++k) roots[k] = std::polar(1.0, 2 * std::numbers::pi * k / kSide);
+  const Eigen::MatrixXcf waves = Eigen::MatrixXcf::NullaryExpr(
+      kSide, kSide,
+      [&](Eigen::Index row, Eigen::Index column) { return roots[row * column % kSide]; });
+  const Eigen::MatrixXcf by_third = counts * waves.middleCols(1, kLargest);
+
+  const auto triples = static_cast<double>(bytes.size() - 2);
+  const auto with_sign = [](Eigen::Index k) {
+    return static_cast<int>(k > kLargest ? k - kSide : k);
+  };
+  Planes best;
+  for (int c = 1; c <= kLargest; ++c) {
+    const Eigen::MatrixXcf by_second = by_third.col(c - 1).reshaped(kSide, kSide).eval() * waves;
+    Eigen::MatrixXf squares = (waves * by_second).cwiseAbs2();
+    squares(0, 0) = 0;  // That is the third value's own law.
+    Eigen::Index a = 0;
+    Eigen::Index b = 0;
+    const double strength = std::sqrt(squares.maxCoeff(&a, &b)) / triples;
+    if (strength > best.strength) best = {{with_sign(a), with_sign(b), c}, strength};
+  }
+  best.log_p = log_smallest_of(-Planes::kExponent * triples * best.strength * best.strength,
+                               Planes::kComparisons);
+  return best;
+}
+
+Parity strongest_parity(std::span<const uint8_t> bytes) {
+  const size_t farthest = std::min<size_t>(256, bytes.size() / 1024);
+  const size_t words = std::min<size_t>(128, (bytes.size() - farthest) / 512 * 8);
+  // Row d holds the signs from value d on.
+  std::vector<uint64_t> signs((farthest + 1) * words);
+  for (size_t word = 0; word < words; ++word) {
+    uint64_t window = 0;
+    for (size_t i = 0; i < 64 + farthest; ++i) {
+      const unsigned byte = bytes[64 * word + i];
+      window = window << 1 | ((byte >> 7 ^ byte >> 6) & 1);
+      if (i >= 63 && i - 63 <= farthest) signs[(i - 63) * words + word] = window;
+    }
+  }
+  Parity best{{}, 32.0 * words, 64.0 * words};
+  std::vector<uint64_t> two(words);
+  for (size_t second = 1; second < farthest; ++second) {
+    std::transform(signs.begin(), signs.begin() + words, &signs[second * words], two.begin(),
+                   std::bit_xor());
+    for (size_t third = second + 1; third <= farthest; ++third) {
+      const double odd = count_differences(two, &signs[third * words]);
+      if (std::abs(2 * odd - best.triples) > std::abs(2 * best.odd - best.triples))
+        best = {{second, third}, odd, best.triples};
+    }
+  }
+  best.log_p = log_smallest_of(
+      log_binomial_at_least(std::max(best.odd, best.triples - best.odd), best.triples, 0.5),
+      static_cast<double>(farthest * (farthest - 1)));
+  return best;
+}
+
+}  // namespace randassay::stats

@@ -1,0 +1,230 @@
+#include "stats/sketch/near_lags.hpp"
+
+#include <algorithm>
+
+#include <randassay/detail/sketch/schedule.hpp>
+
+#include "support/registers.hpp"
+#include "support/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "stats/sketch/near_lags.cpp"
+#include <hwy/foreach_target.h>
+// Must follow foreach_target.h.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace randassay::stats::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using std::int16_t, std::int32_t;
+
+// A window's series, between zeros that let whole vectors run past its ends.
+class PaddedSeries {
+ public:
+  static constexpr int kVector = 64;
+
+  // No lag beyond `reach` may be taken.
+  template <class ValueAt>
+  PaddedSeries(int size, int reach, ValueAt value_at) : size_(size) {
+    std::fill_n(values_, kVector, 0);
+    for (int i = 0; i < size; ++i) values_[kVector + i] = static_cast<int16_t>(value_at(i));
+    std::fill_n(values_ + kVector + size, reach + kVector, 0);
+  }
+
+  const int16_t* data() const { return values_ + kVector; }
+  int size() const { return size_; }
+
+ private:
+  HWY_ALIGN_MAX int16_t values_[kWindow + kWindow / 2 + 2 * kVector];
+  int size_;
+};
+
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+
+// Here a vector is two values.
+struct Two {
+  int first;
+  int second;
+};
+constexpr int lanes() { return 2; }
+Two load(const int16_t* x) { return {x[0], x[1]}; }
+
+struct ProductSum {
+  int32_t sum = 0;
+
+  void add(Two a, Two b) { sum += a.first * b.first + a.second * b.second; }
+  int32_t total() const { return sum; }
+};
+
+Two ones() { return {1, 1}; }
+Two even_lanes(Two x) { return {x.first, 0}; }
+
+#else
+
+const hn::CappedTag<int16_t, PaddedSeries::kVector> shorts;
+const hn::RepartitionToWide<decltype(shorts)> ints;
+using Shorts = hn::Vec<decltype(shorts)>;
+
+HWY_INLINE int lanes() { return static_cast<int>(hn::Lanes(shorts)); }
+HWY_INLINE Shorts load(const int16_t* x) {
+  Shorts loaded = hn::LoadU(shorts, x);
+  hold_in_register(loaded);
+  return loaded;
+}
+
+struct ProductSum {
+  HWY_INLINE ProductSum() : some(hn::Zero(ints)), others(hn::Zero(ints)) {}
+
+  HWY_INLINE void add(Shorts a, Shorts b) {
+    auto sum = hn::ReorderWidenMulAccumulate(ints, a, b, some, others);
+    hold_in_register(sum);
+    some = sum;
+  }
+  HWY_INLINE int32_t total() const {
+    return hn::GetLane(hn::SumOfLanes(ints, hn::Add(some, others)));
+  }
+
+  hn::Vec<decltype(ints)> some;
+  hn::Vec<decltype(ints)> others;
+};
+
+HWY_INLINE Shorts ones() { return hn::Set(shorts, 1); }
+HWY_INLINE Shorts even_lanes(Shorts x) {
+  return hn::And(x, hn::BitCast(shorts, hn::Set(ints, 0xFFFF)));
+}
+
+#endif
+
+// Adds the products at kLags lags of the table, from its entry `first` on. With kFurther, it also
+// adds those of the entries that are so many further on, whose lags are longer by as much. They
+// share each load, since unaligned loads would otherwise take longer than the products.
+//
+// kFromZero says that the lags start at 0. It then also adds the products at lag 1 from even
+// places, and returns the series' total.
+template <int kLags, int kFurther, bool kFromZero>
+HWY_NOINLINE int32_t add_products(const PaddedSeries& series, int first, Sums& sums) {
+  const int16_t* x = series.data();
+  const int16_t* later[kLags];
+  for (int k = 0; k < kLags; ++k)
+    later[k] = x + (kFromZero ? k : std::min(lag_at(first + k).distance, series.size()));
+  ProductSum near[kLags];
+  ProductSum further[kLags];
+  ProductSum from_even;
+  ProductSum all;
+  for (int i = 0, end = series.size() - lag_at(first).distance; i < end; i += lanes()) {
+    const auto here = load(x + i);
+    const auto before = kFurther != 0 ? load(x + i - kFurther) : here;
+#pragma GCC unroll 8
+    for (int k = 0; k < kLags; ++k) {
+      const auto y = kFromZero && k == 0 ? here : load(later[k] + i);
+      near[k].add(here, y);
+      if (kFurther != 0) further[k].add(before, y);
+      if (kFromZero && k == 0) all.add(y, ones());
+      if (kFromZero && k == 1) from_even.add(even_lanes(here), y);
+    }
+  }
+#pragma GCC unroll 8
+  for (int k = 0; k < kLags; ++k) {
+    sums.products[first + k] += near[k].total();
+    if constexpr (kFurther != 0) sums.products[first + k + kFurther] += further[k].total();
+  }
+  sums.products[kFirstEvenLag + lag_at(first).series] += from_even.total();
+  return all.total();
+}
+
+int32_t total(const int16_t* x, int from, int to) {
+  int32_t whole = 0;
+  if (from + lanes() <= to) {
+    ProductSum sum;
+    for (; from + lanes() <= to; from += lanes()) sum.add(load(x + from), ones());
+    whole = sum.total();
+  }
+  for (; from < to; ++from) whole += x[from];
+  return whole;
+}
+
+// The first entry of the table for a series.
+constexpr int first_lag(int kind) {
+  int first = 0;
+  while (first < kFirstEvenLag && lag_at(first).series < kind) ++first;
+  return first;
+}
+
+// Adds Sums::members for a series whose total is `whole`.
+template <int kKind>
+void add_members(const PaddedSeries& series, int32_t whole, Sums& sums) {
+  const int16_t* x = series.data();
+  const int size = series.size();
+  sums.members[kFirstEvenLag + kKind] += whole - (size % 2 == 0 ? 0 : x[size - 1]);
+  int32_t unpaired = 0;  // The sum of `reach` values at each end.
+  constexpr int kFirst = first_lag(kKind);
+  constexpr int kEnd = first_lag(kKind + 1);
+  for (int i = kFirst, reach = 0; i < kEnd; ++i) {
+    const int distance = lag_at(i).distance;
+    if (distance >= size) break;
+    unpaired += total(x, reach, distance) + total(x, size - distance, size - reach);
+    reach = distance;
+    sums.members[i] += 2 * whole - unpaired;
+  }
+}
+
+template <int kKind>
+int32_t add_magnitudes(const int16_t* HWY_RESTRICT scores, int size, Sums& sums) {
+  constexpr int kLags = first_lag(kKind + 1) - first_lag(kKind);
+  const PaddedSeries series(size, kLags,
+                            [scores](int i) { return series_value(kKind, scores[i]); });
+  const int32_t whole = add_products<kLags, 0, true>(series, first_lag(kKind), sums);
+  add_members<kKind>(series, whole, sums);
+  return whole;
+}
+
+void count_pairs(std::span<const std::int8_t> scores, Count* HWY_RESTRICT table) {
+  constexpr std::size_t kAtOnce = 512;
+  std::uint16_t counters[kAtOnce];
+  for (std::size_t done = 0; done < scores.size() / 2; done += kAtOnce) {
+    const std::size_t count = std::min(kAtOnce, scores.size() / 2 - done);
+    for (std::size_t i = 0; i < count; ++i) {
+      // This is pair_counter(), in a form that keeps to 16 bits.
+      static_assert(pair_counter(-128, 127) == 31 && pair_counter(0, -121) == 512);
+      std::uint16_t pair = 0;
+      hwy::CopyBytes<2>(&scores[2 * (done + i)], &pair);
+      pair ^= 0x8080;
+      counters[i] = static_cast<std::uint16_t>((pair & 0xF8) << 2 | pair >> 11);
+    }
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < count; ++i) ++table[counters[i]];
+  }
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(misc-definitions-in-headers): this file includes itself for each target.
+WindowSums add_near_lags(std::span<const std::int8_t> window, Sums& sums) {
+  const int size = static_cast<int>(window.size());
+  const PaddedSeries scores(size, std::min(size, kWindow / 2), [&](int i) { return +window[i]; });
+  static_assert(lag_at(32).distance == 32 && first_lag(kSquare) == 41);
+  const int32_t whole = add_products<4, 16, true>(scores, 0, sums);
+  for (int first = 4; first < 16; first += 4) add_products<4, 16, false>(scores, first, sums);
+  for (int first = 32; first < 41; first += 3) add_products<3, 0, false>(scores, first, sums);
+  add_members<kScore>(scores, whole, sums);
+  count_pairs(window, sums.pairs);
+  add_magnitudes<kSize>(scores.data(), size, sums);
+  return {{whole, add_magnitudes<kSquare>(scores.data(), size, sums)}};
+}
+
+}  // namespace randassay::stats::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace randassay::stats {
+
+HWY_EXPORT(add_near_lags);
+
+WindowSums add_near_lags(std::span<const std::int8_t> scores, Sums& sums) {
+  return HWY_DYNAMIC_DISPATCH(add_near_lags)(scores, sums);
+}
+
+}  // namespace randassay::stats
+#endif

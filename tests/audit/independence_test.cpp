@@ -1,0 +1,243 @@
+// Dependence at any distance, along any axis and of higher order must fail, and be located.
+#include <gmock/gmock.h>
+
+#include <randassay/randassay.hpp>
+
+#include "stats/order/folds.hpp"
+#include "tests/audit/samples.hpp"
+#include "tests/gpu.hpp"
+
+namespace randassay::tests {
+namespace {
+
+using std::size_t;
+using testing::Contains;
+using testing::HasSubstr;
+
+constexpr size_t kLong = 1 << 21;
+
+// The first n of one long sound sample.
+std::vector<float> normals(size_t n) {
+  static const std::vector<float> all = draw(kLong, ziggurat<float>);
+  return {all.begin(), all.begin() + static_cast<std::ptrdiff_t>(n)};
+}
+
+void correlate(std::vector<float>& x, size_t i, size_t with, double r) {
+  x[i] = static_cast<float>(r * x[with] + std::sqrt(1 - r * r) * x[i]);
+}
+
+// The check of that name, which must have failed and have a plot with a point outside its band.
+Check failure(const Report& report, const std::string& name) {
+  const Check& check = *report.find(name);
+  EXPECT_EQ(check.verdict, Verdict::fail) << report;
+  EXPECT_TRUE(check.effect.has_value());
+  const auto shows_it = [&](const Plot& plot) {
+    return plot.checks == std::vector{name} &&
+           std::ranges::any_of(plot.series[0].points,
+                               [&](Point point) { return std::abs(point.y) > plot.band[0].high; });
+  };
+  EXPECT_TRUE(std::ranges::any_of(report.plots, shows_it)) << name;
+  return check;
+}
+
+TEST(Lags, OneMaskForTwoCallsOfAnyLengthAndDensity) {
+  for (const auto& [n, p] :
+       {std::pair<size_t, double>{1500, 0.5}, {100'000, 0.9}, {1'000'000, 0.9}, {600'000, 1e-4}}) {
+    auto mask =
+        mapped<std::uint8_t>(draw(n, grid_uniform<double>), [p = p](double u) { return u < p; });
+    mask.resize(2 * n);
+    std::copy_n(mask.begin(), n, mask.begin() + n);
+    const Check check = failure(audit(mask, Bernoulli(p)), "lags");
+    EXPECT_EQ(check.place.lag, n);
+    EXPECT_NEAR(check.effect->seen, 1, 0.1);
+  }
+}
+
+TEST(Lags, AreToldApartAtMultiplesOfEachModulus) {
+  constexpr size_t kFirst = stats::kFoldModuli[0];
+  constexpr size_t kSecond = stats::kFoldModuli[1];
+  for (const size_t lag : {kFirst, 2 * kSecond, kFirst + 1, kFirst / 2, size_t{1} << 19}) {
+    std::vector<float> x = normals(lag + 300'000);
+    for (size_t i = lag; i < x.size(); ++i) correlate(x, i, i - lag, -0.2);
+    const Check check = failure(audit(x, Normal()), "lags");
+    EXPECT_EQ(check.place.lag, lag);
+    EXPECT_NEAR(check.effect->seen, -0.2, 0.03);
+  }
+}
+
+TEST(Lags, HalvesWithACorrelationOfATwentieth) {
+  std::vector<float> x = normals(kLong);
+  for (size_t i = kLong / 2; i < kLong; ++i) correlate(x, i, i - kLong / 2, 0.05);
+  const auto heavy = mapped<BFloat16>(x, [](float z) { return std::exp(3 * z); });
+  const Report report = audit(heavy, LogNormal(0, 3));
+  EXPECT_THAT(failed_checks(report), testing::ElementsAre("lags"));
+  EXPECT_THAT(failure(report, "lags").detail, HasSubstr("1,048,576 places apart"));
+}
+
+TEST(Lags, NeighboursAlongEachAxis) {
+  const Shape shape = {6, 50, 2, 700};
+  const AxisStrides strides = row_major_strides(shape);
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    std::vector<float> x = normals(count_of(shape));
+    const size_t stride = strides[axis];
+    const double r = 14 / std::sqrt(x.size() - x.size() / shape[axis]);
+    for (size_t i = 0; i < x.size(); ++i) {
+      if (i / stride % shape[axis] != 0) correlate(x, i, i - stride, r);
+    }
+    const Check check = failure(audit(View(x).reshaped(shape), Normal()), "lags");
+    EXPECT_EQ(check.place.axis, axis);
+    EXPECT_EQ(check.place.lag, 1);
+    EXPECT_NEAR(check.effect->seen, r, r / 3);
+  }
+}
+
+TEST(Positions, AnIndexAlongEachAxisInLevelAndSpread) {
+  const Shape shape = {40, 2, 3, 1009};
+  const AxisStrides strides = row_major_strides(shape);
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    const size_t index = shape[axis] / 2;
+    const double size = count_of(shape) / shape[axis];
+    // Against the rest, and not against the law, a large part has fewer standard errors.
+    const double errors = 14 / std::sqrt(1 - 1.0 / shape[axis]);
+    for (const bool level : {true, false}) {
+      std::vector<float> x = normals(count_of(shape));
+      for (size_t i = 0; i < x.size(); ++i) {
+        if (i / strides[axis] % shape[axis] != index) continue;
+        x[i] = level ? x[i] - errors / std::sqrt(size) : x[i] * (1 + errors / std::sqrt(2 * size));
+      }
+      const Check check = failure(audit(View(x).reshaped(shape), Normal()), "positions");
+      EXPECT_EQ(check.place.axis, axis);
+      EXPECT_EQ(check.place.index, index);
+      EXPECT_THAT(check.detail, HasSubstr(level ? "are lower than" : "are more spread out than"));
+    }
+  }
+}
+
+TEST(Positions, StreamsThatAllStartAlikeInEitherOrderOfStorage) {
+  std::vector<double> x = draw(64 * 5000, grid_uniform<double>);
+  for (size_t row = 0; row < 64; ++row) x[row * 5000] = 0.75 + x[row * 5000] * 0.0002;
+  const Check by_column = failure(audit(View(x).reshaped({64, 5000}), Uniform()), "positions");
+  EXPECT_THAT(by_column.detail, HasSubstr("index 0 along axis 1 are closer together"));
+  const View transposed(x.data(), Type::f64, {5000, 64}, {1, 5000});
+  EXPECT_THAT(failure(audit(transposed, Uniform()), "positions").detail,
+              HasSubstr("index 0 along axis 0 are closer together"));
+}
+
+TEST(Positions, ALaneOfAnyPeriod) {
+  for (const size_t period : {7, 64, 510, 768, 1000, 1021}) {
+    std::vector<float> x = normals(300'001);
+    for (size_t i = 5; i < x.size(); i += period) x[i] += 14 * std::sqrt(1.0F * period / x.size());
+    const Check check = failure(audit(x, Normal()), "positions");
+    EXPECT_EQ(check.place.period, period);
+    EXPECT_EQ(check.place.index, 5);
+  }
+}
+
+TEST(Positions, RareEventsThatFavourALaneOrAStretch) {
+  const auto sound = draw(500'000, std::poisson_distribution<int>(1e-5));
+  for (const size_t step : {1, 333}) {
+    std::vector<int> x = sound;
+    for (size_t i = 0; i < 15; ++i) x[100'001 + 5 * i * i * step % 399'600] = 1;
+    const Check check = failure(audit(x, Poisson(1e-5)), step == 1 ? "stretches" : "positions");
+    EXPECT_THAT(check.detail, HasSubstr("are higher than"));
+  }
+}
+
+TEST(Stretches, OfAnyLengthAnywhere) {
+  constexpr size_t kSize = 400'009;
+  for (const size_t length : {70, 1000, 30'000}) {
+    for (const size_t first : {size_t{0}, (size_t{1} << 17) - length / 2, kSize - length}) {
+      std::vector<float> x = normals(kSize);
+      for (size_t i = first; i < first + length; ++i) x[i] += 14 / std::sqrt(1.0F * length);
+      const Check check = failure(audit(x, Normal()), "stretches");
+      EXPECT_NEAR(*check.place.first, first, 0.35 * length);
+      EXPECT_NEAR(*check.place.last, first + length, 0.35 * length);
+    }
+  }
+}
+
+TEST(Tuples, TheOutputOfRanduThroughAnyLaw) {
+  std::linear_congruential_engine<std::uint32_t, 65539, 0, 1U << 31> randu;
+  std::vector<double> u(5000);
+  for (double& value : u) value = randu() * 0x1p-31;
+  const auto exponential = mapped<Half>(u, [](double x) { return -std::log1p(-x); });
+  for (const Report& report :
+       {audit(rounded<float>(u), Uniform()), audit(exponential, Exponential(1))})
+    EXPECT_THAT(failure(report, "tuples").detail, HasSubstr("9 u[i] - 6 u[i+1] + u[i+2]"));
+}
+
+TEST(Tuples, ALaggedFibonacciGenerator) {
+  std::vector<double> u = draw(100'000, grid_uniform<double>);
+  for (size_t i = 55; i < u.size(); ++i) u[i] = std::fmod(u[i - 24] + u[i - 55], 1.0);
+  EXPECT_THAT(failure(audit(u, Uniform()), "tuples").detail, HasSubstr("at i, i+31 and i+55"));
+}
+
+TEST(Tuples, CoinsOfWhichEverySeventhIsAParityBit) {
+  std::vector<int> coins = draw(300'000, std::uniform_int_distribution(0, 1));
+  for (size_t i = 6; i < coins.size(); i += 7) coins[i] = std::reduce(&coins[i - 6], &coins[i]) % 2;
+  EXPECT_THAT(failure(audit(coins, Bernoulli(0.5)), "tuples").detail, HasSubstr("bit battery"));
+}
+
+TEST(Independence, OfTheControlsFails) {
+  for (const auto& [control, name] :
+       {std::pair{"repeated_call", "lags"}, {"stretch", "stretches"}, {"sum_of_two", "tuples"}}) {
+    SourceSpec spec(std::string("flawed:") + control);
+    spec.n = 100'000;
+    failure(audit(spec, Geometric(0.1)), name);
+  }
+  SourceSpec rows("flawed:related_rows");
+  rows.shape = {10'922, 768};
+  EXPECT_EQ(failure(audit(rows, Normal()), "lags").place.axis, 0);
+}
+
+TEST(Independence, AWrongLawIsNotBlamedOnOrder) {
+  const std::vector<float> z = normals(600'000);
+  const auto counts = draw(600'000, std::poisson_distribution<int>(0.01));
+  const auto expect_only_shape = [](const View& values, const Distribution& law) {
+    const Report report = audit(values.reshaped({100, 60, 100}), law);
+    EXPECT_EQ(report.verdict, Verdict::fail);
+    for (const char* name : {"lags", "positions", "stretches", "tuples"})
+      EXPECT_GT(report.find(name)->p_value(), 1e-4) << report;
+  };
+  for (const Distribution& law :
+       {Normal(0.5, 1), Normal(0, 0.1), Normal(0, 30), Normal(3.5, 1), Uniform()})
+    expect_only_shape(z, law);
+  expect_only_shape(counts, Poisson(1e-6));
+  expect_only_shape(counts, Poisson(3));
+}
+
+TEST(Independence, OfSoundEnginesAsFloats) {
+  std::mt19937 twister(5);
+  std::vector<std::uint32_t> words(1 << 20);
+  std::ranges::generate(words, twister);
+  const Report report = audit(
+      mapped<float>(words, [](std::uint32_t word) { return (word >> 8) * 0x1p-24F; }), Uniform());
+  EXPECT_TRUE(report.passed()) << report;
+  for (const char* name : {"lags", "positions", "stretches", "tuples"})
+    EXPECT_THAT(report.power_claims, Contains(testing::Field(&PowerClaim::check, name)));
+  EXPECT_THAT(report.notes, Contains(HasSubstr("tuples saw the first 262,144")));
+}
+
+TEST(Independence, OfBatches) {
+  const std::vector<float> x = normals(40 * 9000);
+  Auditor auditor(Normal());
+  for (size_t call = 0; call < 40; ++call) {
+    std::vector<float> batch(&x[call * 9000], &x[(call + 1) * 9000]);
+    for (float& value : batch) value += call == 33 ? 0.15F : 0;
+    auditor.update(View(batch).reshaped({90, 100}));
+  }
+  EXPECT_THAT(failure(auditor.report(), "positions").detail, HasSubstr("index 33 along axis 0"));
+}
+
+TEST(Independence, IsJudgedAlikeOnTheGpu) {
+  SKIP_WITHOUT_GPU();
+  const Shape shape = {7, 1001, 3, 999};
+  std::vector<float> x = draw(count_of(shape), ziggurat<float>);
+  for (size_t i = 3 * 999; i < x.size(); ++i) correlate(x, i, i - 3 * 999, 0.01);
+  const Buffer<float> buffer(x);
+  EXPECT_EQ(checks_of(audit(View(buffer).reshaped(shape), Normal())),
+            checks_of(audit(View(x).reshaped(shape), Normal())));
+}
+
+}  // namespace
+}  // namespace randassay::tests

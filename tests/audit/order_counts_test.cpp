@@ -1,0 +1,302 @@
+// The counts behind the checks of order, against plain loops: for any cuts, on every CPU target and
+// on the GPU.
+#include <gmock/gmock.h>
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <mutex>
+#include <numeric>
+#include <random>
+
+#include <randassay/detail/sketch/schedule.hpp>
+
+#include "stats/order/autocorrelation.hpp"
+#include "stats/order/gpu_order.hpp"
+#include "stats/order/lane_counts.hpp"
+#include "tests/gpu.hpp"
+
+namespace randassay::tests {
+namespace {
+
+using namespace stats;
+using std::size_t, std::uint64_t;
+
+constexpr TailCuts kCuts{-50, 70};
+
+// With few distinct scores, many parts tie for the oddest.
+std::vector<std::int8_t> random_scores(size_t n, bool sparse = false) {
+  std::mt19937 engine(n);
+  std::vector<std::int8_t> scores(n);
+  for (auto& score : scores) {
+    const auto word = static_cast<int>(engine() >> 1);
+    score = static_cast<std::int8_t>(sparse ? (word % 5000 == 0 ? 127 : 0) : word % 255 - 127);
+  }
+  return scores;
+}
+
+template <class T>
+void expect_same_bytes(const T& a, const T& b, const char* what) {
+  EXPECT_TRUE(saved(a) == saved(b)) << what;
+}
+
+// What OrderCounts should hold for the scores from `origin` on.
+class PlainCounts {
+ public:
+  PlainCounts(Scores scores, uint64_t origin)
+      : scores_(scores), origin_(origin), before_(scores.size() + 1) {
+    for (size_t i = 0; i < scores.size(); ++i)
+      before_[i + 1] = before_[i] + ScoreSums{scores[i], scores[i] * scores[i]};
+  }
+
+  void expect_in(const OrderCounts& counts) const {
+    EXPECT_EQ(counts.scanned, scores_.size() - origin_);
+    expect_folds(counts.folds);
+    expect_head(counts.head);
+    expect_stretches(counts.stretches);
+    for (const IndexSums& lanes : counts.lanes) expect_indices(lanes);
+    for (const AxisCounts& axis : counts.axes) {
+      SCOPED_TRACE(axis.neighbours.layout().stride);
+      expect_neighbours(axis.neighbours);
+      if (axis.indices) expect_indices(*axis.indices);
+      if (axis.rows) {
+        expect_same_bytes(axis.rows->extremes(),
+                          oddest(axis.rows->stride(), axis.rows->stride(), true), "rows");
+      }
+    }
+  }
+
+  void expect_neighbours(const Neighbours& neighbours) const {
+    const auto [stride, length] = neighbours.layout();
+    PairSums sums;
+    uint64_t pairs = 0;
+    for (size_t i = origin_; i + stride < scores_.size(); ++i) {
+      if (i % stride >= neighbours.width() || (length != 0 && i / stride % length == length - 1))
+        continue;
+      sums += {scores_[i], scores_[i + stride], scores_[i] * scores_[i],
+               scores_[i] * scores_[i + stride]};
+      ++pairs;
+    }
+    expect_same_bytes(neighbours.sums(), sums, "neighbours");
+    EXPECT_EQ(neighbours.pairs(origin_, scores_.size()), pairs);
+  }
+
+ private:
+  void expect_folds(const Folds& folds) const {
+    const Scores seen = scores_.subspan(origin_);
+    for (const int fold : {0, 1}) {
+      std::vector<std::uint32_t> cells(std::min<size_t>(kFoldModuli[fold], seen.size()));
+      for (size_t i = 0; i < seen.size(); ++i) cells[i % cells.size()] += seen[i];
+      expect_same_bytes(folds.cells(fold), cells, "folds");
+    }
+  }
+
+  void expect_head(const Head& head) const {
+    const Scores seen = scores_.subspan(origin_);
+    expect_same_bytes(head.scores(), seen.first(std::min(seen.size(), Head::kScores)), "head");
+    std::vector<std::uint8_t> upper((seen.size() + 7) / 8);
+    std::vector<std::uint8_t> lower(upper.size());
+    for (size_t i = 0; i < seen.size(); ++i) {
+      upper[i / 8] |= (seen[i] >= kCuts.high ? 1 : 0) << i % 8;
+      lower[i / 8] |= (seen[i] <= kCuts.low ? 1 : 0) << i % 8;
+    }
+    EXPECT_TRUE(std::ranges::equal(head.tail(true), upper) &&
+                std::ranges::equal(head.tail(false), lower));
+  }
+
+  Extremes oddest(uint64_t step, uint64_t size, bool with_bunches) const {
+    Extremes found;
+    for (uint64_t at = (origin_ + step - 1) / step * step; at + size <= scores_.size();
+         at += step) {
+      found.offer(before_[at + size] - before_[at], at, size);
+    }
+    if (!with_bunches) found.of[kBunched] = {};
+    return found;
+  }
+
+  void expect_stretches(const Stretches& stretches) const {
+    StretchRecords records = stretches.records();
+    for (int number = 0; Scale::numbered(number).size() <= scores_.size(); ++number) {
+      const Scale scale = Scale::numbered(number);
+      SCOPED_TRACE(scale.size());
+      expect_same_bytes(records[number], oddest(scale.unit(), scale.size(), false), "stretches");
+    }
+    std::vector<Stretches::Mark> marks;
+    for (uint64_t at = origin_; at < scores_.size(); at += kFinestUnit) {
+      const uint64_t to_end = std::min(at - origin_, scores_.size() - at);
+      if (to_end == 0 || to_end < 6 * (at & -at))
+        marks.push_back({at, before_[at] - before_[origin_]});
+    }
+    marks.push_back({scores_.size(), before_.back() - before_[origin_]});
+    expect_same_bytes(stretches.whole(), marks, "marks");
+  }
+
+  void expect_indices(const IndexSums& indices) const {
+    const auto [stride, length] = indices.layout();
+    std::vector<ScoreSums> sums(length);
+    for (size_t i = origin_; i < scores_.size(); ++i)
+      sums[i / stride % length] += before_[i + 1] - before_[i];
+    sums.resize(indices.sums().size());
+    expect_same_bytes(indices.sums(), sums, "indices");
+  }
+
+  Scores scores_;
+  uint64_t origin_;
+  std::vector<ScoreSums> before_;
+};
+
+void merge_into(OrderCounts& counts, OrderCounts& other, uint64_t shift) {
+  other.flush();
+  Saver saver;
+  other.save(saver);
+  const std::string bytes = saver.take();
+  Loader loader(bytes);
+  counts.merge(loader, shift);
+}
+
+// Random cuts at windows, as [first, end), in random order.
+std::vector<std::pair<size_t, size_t>> random_blocks(size_t first, size_t n, size_t most_windows) {
+  std::mt19937 engine(n);
+  std::vector<std::pair<size_t, size_t>> blocks;
+  for (; first < n; first = blocks.back().second)
+    blocks.emplace_back(first, std::min(n, first + (1 + engine() % most_windows) * kWindow));
+  std::ranges::shuffle(blocks, engine);
+  return blocks;
+}
+
+const std::vector<Shape> kShapes = {{777},        {3, 11},        {40'001, 2, 3}, {211, 37, 1, 41},
+                                    {3, 100'003}, {5, 3, 20'011}, {31, 3001, 5},  {9, 64, 1024}};
+
+TEST(OrderCounts, AreThoseOfPlainLoopsForAnyBlocksWorkersAndRanks) {
+  for (const Shape& shape : kShapes) {
+    SCOPED_TRACE(shape_text(shape));
+    const std::vector<std::int8_t> scores = random_scores(count_of(shape), shape[0] == 5);
+    const uint64_t origin = shape[0] == 31 ? 3 * kWindow : 0;
+    const OrderPlan plan{kCuts, shape, true};
+    OrderCounts ranks[2] = {{plan, 3, origin}, {plan, 3, origin}};
+    unsigned turn = 0;
+    for (const auto& [first, end] : random_blocks(origin, scores.size(), 6)) {
+      ranks[turn % 5 / 3].add(turn % 3, first, Scores(scores).subspan(first, end - first));
+      ++turn;
+    }
+    merge_into(ranks[0], ranks[1], 0);
+    PlainCounts(scores, origin).expect_in(ranks[0]);
+  }
+}
+
+TEST(OrderCounts, AreTheSameOnEveryCpuTarget) {
+  const Shape shape = {7, 3, 101, 35};
+  const std::vector<std::int8_t> scores = random_scores(count_of(shape));
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    OrderCounts counts({kCuts, shape}, 1, 0);
+    counts.add(0, 0, scores);
+    counts.flush();
+    PlainCounts(scores, 0).expect_in(counts);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(OrderCounts, MergeUnderAnyShift) {
+  const Shape shape = {13, 7, 3001};
+  const std::vector<std::int8_t> scores = random_scores(count_of(shape));
+  const size_t cut = size_t{5} * 7 * 3001;
+  OrderCounts whole({kCuts, shape}, 1, 0);
+  OrderCounts parts[2] = {{{kCuts, shape}, 1, 0}, {{kCuts, shape}, 1, 0}};
+  whole.add(0, 0, scores);
+  whole.flush();
+  parts[0].add(0, 0, Scores(scores).first(cut));
+  parts[1].add(0, 0, Scores(scores).subspan(cut));
+  merge_into(parts[0], parts[1], cut);
+  // Only the stretches differ, since those of the second part start at other places.
+  const auto all_but_stretches = [](const OrderCounts& counts) {
+    Saver saver;
+    counts.folds.save(saver);
+    saver(counts.head.scores(), counts.head.tail(true).first(30'000), counts.lanes[0].sums(),
+          counts.scanned);
+    for (const AxisCounts& axis : counts.axes) {
+      saver(axis.neighbours.sums());
+      axis.rows ? axis.rows->save(saver) : axis.indices->save(saver);
+    }
+    return saver.take();
+  };
+  EXPECT_TRUE(all_but_stretches(parts[0]) == all_but_stretches(whole));
+}
+
+TEST(OrderCounts, PairOnlyTheStartOfALongRun) {
+  const std::vector<std::int8_t> scores = random_scores(400'000);
+  for (const AxisLayout layout : {AxisLayout{70'001, 0}, {5000, 3}}) {
+    Neighbours neighbours(layout, 1234);
+    for (const auto& [first, end] : random_blocks(0, scores.size(), 4))
+      neighbours.add(first, Scores(scores).subspan(first, end - first));
+    PlainCounts(scores, 0).expect_neighbours(neighbours);
+  }
+}
+
+TEST(OrderCounts, AreTheSameOnTheGpu) {
+  SKIP_WITHOUT_GPU();
+  for (Shape shape : {Shape{1},
+                      {1, 2, 3},
+                      {1, 37, 1, 41},
+                      {1, 9},
+                      {1, 700'001},
+                      {1, 3, 20'011},
+                      {1, 3001, 5},
+                      {1, 130, 200},
+                      {1, 2'100'001}}) {
+    const uint64_t origin = shape.back() == 5 ? 3 * kWindow : 0;
+    const std::vector<std::int8_t> scores = random_scores(290 * kWindow, shape.back() == 200);
+    SCOPED_TRACE(shape_text(shape));
+    OrderCounts counts({kCuts, shape.size() == 1 ? Shape{} : shape, true}, 1, origin);
+    GpuOrder gpu(device::properties().multiprocessors);
+    for (const auto& [first, end] :
+         random_blocks(origin, scores.size(), shape.size() == 2 ? 250 : 60)) {
+      device::copy(gpu.room(end - first), &scores[first], end - first);
+      gpu.add(counts, first, end - first);
+    }
+    gpu.collect(counts);
+    counts.flush();
+    PlainCounts(scores, origin).expect_in(counts);
+  }
+}
+
+TEST(Lanes, OfEveryPeriodAreCountedOnce) {
+  const std::vector<std::int8_t> scores = random_scores(140'003);
+  Head head(kCuts);
+  head.add(0, scores);
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    std::mutex mutex;
+    std::vector<int> times(kLongestPeriod + 1);
+    count_lanes(head, scores.size(), 2, kLongestPeriod, 2, [&](std::span<const ScoreSums> lanes) {
+      const size_t lane = lanes.size() * 5 / 7;
+      ScoreSums sums;
+      for (size_t i = lane; i < scores.size(); i += lanes.size())
+        sums += {kCuts.side_of(scores[i]), std::abs(kCuts.side_of(scores[i]))};
+      const std::scoped_lock lock(mutex);
+      times[lanes.size()] += saved(lanes[lane]) == saved(sums) ? 1 : 100;
+    });
+    EXPECT_THAT(std::span(times).subspan(2), testing::Each(1));
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(Autocorrelation, IsTheSumOfProducts) {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const size_t n : {1, 16, 17, 1000, 4096, 262'133}) {
+      const std::vector<std::int8_t> scores = random_scores(n);
+      const std::vector<float> sums = autocorrelation({scores.begin(), scores.end()});
+      ASSERT_EQ(sums.size(), n);
+      for (size_t lag = 0; lag < n; lag = 2 * lag + 1) {
+        EXPECT_NEAR(sums[lag],
+                    std::inner_product(scores.begin() + lag, scores.end(), scores.begin(), 0.0),
+                    2e-6 * sums[0])
+            << n << ", " << lag;
+      }
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+}  // namespace
+}  // namespace randassay::tests

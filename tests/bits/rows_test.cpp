@@ -1,0 +1,99 @@
+// The rows of an array as streams.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include <randassay/bits.hpp>
+
+#include "tests/shell.hpp"
+
+namespace randassay::tests {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+constexpr std::size_t kRows = 64;
+constexpr std::size_t kLength = 500;
+
+std::vector<double> uniforms() {
+  std::mt19937_64 engine(1);
+  std::vector<double> x(kRows * kLength);
+  for (double& value : x) value = static_cast<double>(engine() >> 11) * 0x1p-53;
+  return x;
+}
+
+std::string as_text(const std::vector<double>& x, int digits) {
+  std::string text;
+  for (std::size_t i = 0; i < x.size(); ++i)
+    text += fmt::format("{:.{}f}{}", x[i], digits, (i + 1) % kLength == 0 ? '\n' : ',');
+  return text;
+}
+
+TEST(Rows, OfUniformsAreStreamsInEitherOrderOfStorage) {
+  std::vector<double> x = uniforms();
+  const Report sound = streams(View(x).reshaped({kRows, kLength}));
+  EXPECT_TRUE(sound.passed()) << sound;
+  EXPECT_THAT(sound.notes, Contains("Each word is the top 16 bits of a uniform."));
+
+  std::copy_n(&x[3 * kLength + 100], 200, &x[40 * kLength + 7]);
+  std::vector<float> by_columns(x.size());
+  for (std::size_t i = 0; i < x.size(); ++i)
+    by_columns[i % kLength * kRows + i / kLength] = static_cast<float>(x[i]);
+  for (const View& rows : {View(x).reshaped({kRows, kLength}),
+                           View(by_columns.data(), Type::f32, {kRows, kLength}, {1, kRows})}) {
+    const Report report = streams(rows);
+    EXPECT_EQ(report.verdict, Verdict::fail);
+    EXPECT_EQ(report.find("shared blocks")->detail,
+              "stream 3 from draw 100 and stream 40 from draw 7 share 200 words");
+  }
+}
+
+TEST(Rows, ComeFromFilesPipesAndText) {
+  const Shell shell;
+  const std::string emit = "randassay emit reference:pcg64 --shape 64,500";
+  for (const std::string& sound : {emit + " -o x.npy && randassay streams x.npy",
+                                   emit + " | randassay streams - --type u64 --shape -1,500"}) {
+    const Outcome run = shell.run(sound);
+    EXPECT_EQ(run.status, 0) << run.err;
+    EXPECT_THAT(run.out, HasSubstr("64 of 500 draws"));
+  }
+  std::vector<double> x = uniforms();
+  shell.write("sound.csv", as_text(x, 6));
+  EXPECT_THAT(shell.run("randassay streams sound.csv").out,
+              testing::AllOf(HasSubstr("PASS"), HasSubstr("top 8 bits")));
+  for (std::size_t row = 0; row < kRows; ++row) x[row * kLength] = 0.3 + x[row * kLength] / 1000;
+  shell.write("alike.csv", as_text(x, 9));
+  const Outcome alike = shell.run("randassay streams alike.csv");
+  EXPECT_EQ(alike.status, 1) << alike.err;
+  EXPECT_THAT(alike.out, HasSubstr("of draw 0 is set in"));
+  shell.write("coarse.csv", as_text(x, 3));
+  EXPECT_THAT(shell.run("randassay streams coarse.csv").err, HasSubstr("5 digits or more"));
+}
+
+TEST(Rows, ThatCannotBeStreamsAreRefused) {
+  std::vector<double> x = uniforms();
+  const View rows = View(x).reshaped({kRows, kLength});
+  EXPECT_THAT([&] { streams(x); }, ThrowsMessage<ArgumentError>(HasSubstr("two axes")));
+  EXPECT_THAT(
+      [&] {
+        streams(rows.reshaped({4, 8000}));
+      },
+      ThrowsMessage<ArgumentError>(HasSubstr("16 streams")));
+  EXPECT_THAT(
+      [&] {
+        streams(View(x.data(), Type::bf16, {64, 64}));
+      },
+      ThrowsMessage<ArgumentError>(HasSubstr("too few bits")));
+  StreamsOptions options;
+  options.by = StreamsBy::offsets;
+  EXPECT_THAT([&] { streams(rows, options); }, ThrowsMessage<ArgumentError>(HasSubstr("no --by")));
+  x[2 * kLength + 9] = -1.5;
+  EXPECT_THAT([&] { streams(rows); },
+              ThrowsMessage<InputError>(HasSubstr("row 2 has -1.5 in column 9")));
+}
+
+}  // namespace
+}  // namespace randassay::tests
