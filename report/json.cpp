@@ -57,6 +57,27 @@ void members(auto& io, Is<PowerClaim> auto& claim) {
   io("scope", claim.scope);
 }
 
+void members(auto& io, Is<Estimate> auto& estimate) {
+  io("name", estimate.name);
+  io("value", estimate.value);
+  io("error", estimate.error);
+  io("due", estimate.due);
+}
+
+void members(auto& io, Is<Diagnosis> auto& diagnosis) {
+  io("kind", diagnosis.kind);
+  io("text", diagnosis.text);
+  io.unless_empty("fitted", diagnosis.fitted);
+  io("estimates", diagnosis.estimates);
+  io("place", diagnosis.place);
+  io("title", diagnosis.title);
+  io.unless_empty("origin", diagnosis.origin);
+  io.unless_empty("consequence", diagnosis.consequence);
+  io.unless_empty("advice", diagnosis.advice);
+  io("checks", diagnosis.checks);
+  io.unless_empty("also", diagnosis.also);
+}
+
 void members(auto& io, Is<Cell> auto& cell) {
   io("row", cell.row);
   io("column", cell.column);
@@ -64,12 +85,14 @@ void members(auto& io, Is<Cell> auto& cell) {
   io("detail", cell.detail);
   io("repeat", cell.repeat);
   io("accepted", cell.accepted);
+  io("diagnosis", cell.diagnosis);
 }
 
 void members(auto& io, Is<Report> auto& report) {
   io.derived("format", 1);
   io("subject", report.subject);
   io("verdict", report.verdict);
+  io("diagnosis", report.diagnosis);
   io("interrupted", report.interrupted);
   io("enough_data", report.enough_data);
   io("n", report.n);

@@ -2,9 +2,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include <randassay/detail/wording.hpp>
 #include <randassay/report.hpp>
+
+#include "report/causes.hpp"
+#include "report/wording.hpp"
 
 namespace randassay {
 namespace {
@@ -23,6 +27,42 @@ void decide_checks(std::vector<Check>& checks, double alpha) {
     check.accepted = check.accepted && fails;
     check.verdict = fails && !check.accepted ? Verdict::fail : Verdict::pass;
   }
+}
+
+// Leaves every failed check a symptom of one cause. A cause goes once none of its checks fails, as
+// when they are accepted. What no cause explains is "unexplained", and told by its strongest
+// finding.
+void account_for_failures(Report& report) {
+  std::vector<Diagnosis> causes = reporting::causes_of(report);
+  report.diagnosis.reset();
+  if (report.verdict != Verdict::fail) return;
+  std::map<std::string_view, const Check*> left;
+  for (const Check& check : report.checks) {
+    if (check.verdict == Verdict::fail) left.emplace(check.name, &check);
+  }
+  for (Diagnosis& cause : causes)
+    std::erase_if(cause.checks, [&](const std::string& name) { return left.erase(name) == 0; });
+  std::erase_if(causes, [](const Diagnosis& cause) { return cause.checks.empty(); });
+
+  std::vector<const Check*> rest;
+  for (const Check& check : report.checks) {
+    if (check.verdict == Verdict::fail && left.erase(check.name) != 0) rest.push_back(&check);
+  }
+  if (!rest.empty()) {
+    auto unexplained = std::ranges::find(causes, "unexplained", &Diagnosis::kind);
+    if (unexplained == causes.end()) {
+      const Check& strongest = **std::ranges::min_element(rest, {}, &Check::log_p);
+      causes.push_back({.kind = "unexplained",
+                        .text = reporting::as_sentence(strongest.detail),
+                        .place = strongest.place,
+                        .title = "a failure of " + strongest.name});
+      unexplained = causes.end() - 1;
+    }
+    for (const Check* check : rest) unexplained->checks.push_back(check->name);
+  }
+  if (causes.empty())
+    causes.push_back({.kind = "unexplained", .text = "A cell fails.", .title = "a failed cell"});
+  report.diagnosis = reporting::joined(std::move(causes));
 }
 
 }  // namespace
@@ -48,6 +88,7 @@ void decide(Report& report) {
   report.verdict = complete ? Verdict::pass : Verdict::inconclusive;
   if (any_cell(Verdict::fail) || std::ranges::count(report.checks, Verdict::fail, &Check::verdict))
     report.verdict = Verdict::fail;
+  account_for_failures(report);
 
   if (!report.passed() || std::ranges::any_of(report.checks, &Check::accepted))
     report.power_claims.clear();

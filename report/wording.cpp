@@ -53,6 +53,14 @@ std::string p_text(const Check& check) {
   return fmt::format("1e{:.0f}", log10_p);
 }
 
+std::string as_sentence(std::string finding) {
+  if (finding.empty()) return finding;
+  const std::size_t letters = finding.find_first_not_of("abcdefghijklmnopqrstuvwxyz");
+  const bool is_word = letters != 0 && letters != std::string::npos && finding[letters] == ' ';
+  if (is_word && (letters > 1 || finding[0] == 'a')) finding[0] += 'A' - 'a';
+  return finding.ends_with('.') ? finding : finding + '.';
+}
+
 std::string escaped(std::string_view text) {
   constexpr std::string_view kMarkup = "&<>\"";
   constexpr std::array<std::string_view, 4> kEntities = {"&amp;", "&lt;", "&gt;", "&quot;"};

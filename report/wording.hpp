@@ -34,6 +34,9 @@ std::string extent(const Report& report);
 
 std::string p_text(const Check& check);
 
+// A finding, with a capital and a full stop. One that starts with a formula keeps its case.
+std::string as_sentence(std::string finding);
+
 // printable(), as the content or a quoted attribute of HTML or XML.
 std::string escaped(std::string_view text);
 

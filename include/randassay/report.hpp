@@ -85,9 +85,45 @@ struct PowerClaim {
   std::string sentence() const;
 };
 
+// A quantity that a diagnosis fitted to the values.
+struct Estimate {
+  std::string name;  // Such as "sd", "shift" or "bits".
+  double value = 0;
+  // The true value lies within this distance of it, at least 99 times in 100. 0: it is exact.
+  double error = 0;
+  // What a sound source has, where that is a number.
+  std::optional<double> due = {};
+};
+
+// The cause of a failure. The verdict never depends on it. docs/causes.md describes each kind.
+struct Diagnosis {
+  // "parameter", "shift", "modulo", "normal_approximation", "resolution", "cut_tail", "point_mass",
+  // "impossible_value", "unwritten", "repeat", "correlation", "position", or else "unexplained".
+  std::string kind;
+  // The cause with its size, or for "unexplained" the strongest finding, in whole sentences.
+  std::string text;
+  // The law that the values do follow, as --dist takes it. Empty if no law was fitted.
+  std::string fitted = {};
+  std::vector<Estimate> estimates = {};
+  Place place = {};
+  // The cause in a few words. Cells of a survey that have the same title are shown together.
+  std::string title = {};
+  // What usually brings it about, what it means for a simulation, and what to do next. Each may be
+  // empty.
+  std::string origin = {};
+  std::string consequence = {};
+  std::string advice = {};
+  // The names of the failed checks that are its symptoms.
+  std::vector<std::string> checks = {};
+  // Further causes that stand beside this one. They have none of their own.
+  std::vector<Diagnosis> also = {};
+};
+
 struct Axis {
   std::string label;
   bool log = false;
+  // Whether only whole numbers make sense on it, as for lags and classes.
+  bool whole = false;
 };
 
 struct Point {
@@ -134,6 +170,8 @@ struct Cell {
   std::string repeat;
   // Whether it passes only because its failures are accepted ones.
   bool accepted = false;
+  // Of its own run, if that failed.
+  std::optional<Diagnosis> diagnosis = {};
 };
 
 struct Report {
@@ -169,6 +207,8 @@ struct Report {
   // False if the values were too few or too coarse to answer the question; a note then says why.
   // Such a report is never a pass.
   bool enough_data = false;
+  // Set if the verdict is fail, and only then.
+  std::optional<Diagnosis> diagnosis;
 
   bool passed() const { return verdict == Verdict::pass; }
 
@@ -184,13 +224,17 @@ struct Report {
 // The one rule for every verdict. It shares alpha among the checks by weight, and fails each whose
 // p-value is at most its share, unless that failure is accepted. One failed check or cell fails the
 // report. Otherwise the report passes if it had enough data, was not interrupted, and judged every
-// cell. Call it again after changing a report.
+// cell. A failure that has no diagnosis gets its strongest finding for one. Call it again after
+// changing a report.
 void decide(Report& report);
 
 struct TextStyle {
   bool colour = false;
   // Where to wrap sentences. 0: nowhere.
   std::size_t width = 0;
+  // Shows every finding and every p-value. Otherwise what a diagnosis explains folds into one line,
+  // and so do the checks that passed.
+  bool verbose = false;
 };
 
 std::string to_text(const Report& report, TextStyle style = {});
