@@ -49,7 +49,7 @@ void OutputFile::refuse_unless_it_holds(std::string_view what,
   std::string head(256, '\0');
   head.resize(std::ifstream(path(), std::ios::binary).read(head.data(), head.size()).gcount());
   if (head.empty() || is_one(head)) return;
-  throw ArgumentError(path() + " holds something else than " + std::string(what) +
+  throw ArgumentError(path() + " holds something other than " + std::string(what) +
                       ", and will not be overwritten; remove it first if that is meant");
 }
 

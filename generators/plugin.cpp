@@ -114,7 +114,7 @@ bool is_described_by_name(const Distribution& distribution) {
 std::unique_ptr<Source> open_plugin(const std::string& path, const Request& request) {
   const SourceSpec& spec = request.spec;
   if (path.empty()) throw ArgumentError("plugin: needs the path of a shared library");
-  if (!spec.variant.empty()) throw ArgumentError("a plugin has no variants");
+  if (!spec.variant.empty()) throw Unsupported("a plugin has no variants");
   if (request.distribution && !is_described_by_name(*request.distribution)) {
     throw Unsupported(
         fmt::format("a plugin gets a distribution's name and a list of numbers alone, and would "

@@ -16,11 +16,12 @@ constexpr Option kEach{"-n", "COUNT", "Values to take in each cell [2^22]"};
 constexpr Option kTimeout{"--timeout", "SECONDS", "How long a cell may make no progress [10]"};
 
 int run(const Arguments& arguments) {
+  const Options options = read_options(arguments);  // In a worker too, to take its rank's GPU.
   if (arguments.has(kWorker)) serve_generator_survey();
-  const Options options = read_options(arguments);
   Survey plan = generator_survey(arguments.text(kPattern).value_or(""), options);
   plan.worker_command = {std::filesystem::read_symlink("/proc/self/exe"), "survey",
-                         std::string(kWorker.name)};
+                         std::string(kWorker.name), std::string(kDevice.name),
+                         arguments.text(kDevice).value_or("auto")};
   plan.n = arguments.whole(kEach).value_or(plan.n);
   plan.seed = arguments.whole(kSeed).value_or(plan.seed);
   plan.timeout = arguments.real(kTimeout).value_or(plan.timeout);

@@ -69,6 +69,7 @@ bool matches(const std::string& pattern, const std::string& name) {
 
 std::vector<Distribution> parse_all(const auto& texts) {
   std::vector<Distribution> all;
+  all.reserve(std::size(texts));
   for (const auto& text : texts) all.push_back(Distribution::parse(text));
   return all;
 }
