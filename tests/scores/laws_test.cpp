@@ -79,6 +79,7 @@ const std::vector<Case>& cases() {
       {"wald", {{0.1, 10}, {0.1, 100}}, [](Numbers p, Engine& e) { double y = p[0] * pow(ziggurat<double>(e), 2) / (2 * p[1]), r = 1 + y + sqrt(y * (2 + y)); return open_uniform(e) < r / (1 + r) ? p[0] / r : p[0] * r; }},
       {"inverse_gamma", {{0.2, 100}, {0.1, 10}}, [](Numbers p, Engine& e) { return p[1] * exp(-log_gamma_draw(p[0], e)); }},
       {"f", {{0.5, 100}, {0.5, 100}}, [](Numbers p, Engine& e) { return fisher_f_distribution(p[0], p[1])(e); }},
+      {"von_mises", {{-4, 4}, {0.1, 5}}, [](Numbers p, Engine& e) { for (;;) if (double x = numbers::pi * (2 * open_uniform(e) - 1); log(open_uniform(e)) < p[1] * (cos(x - p[0]) - 1)) return x; }},
       {"uniform_int", {{-50, 0}, {1, 1e5}}, [](Numbers p, Engine& e) { return double(uniform_int_distribution<int>(p[0], p[1])(e)); }},
       {"bernoulli", {{1e-5, 1}}, [](Numbers p, Engine& e) { return double(open_uniform(e) < p[0]); }},
       {"binomial", {{1, 60}, {1e-3, 1}}, [](Numbers p, Engine& e) { double k = 0; for (int i = 0; i < p[0]; ++i) k += open_uniform(e) < p[1] ? 1 : 0; return k; }},
@@ -185,7 +186,7 @@ TEST(VaryingLaws, AreCalibrated) {
   Alarms alarms;
   std::uint64_t first = 0;
   for (const auto& [n, runs] :
-       {std::pair{200, 3240}, {5000, 5400}, {100'000, 2160}, {2'000'000, 216}}) {
+       {std::pair{200, 3360}, {5000, 5600}, {100'000, 2240}, {2'000'000, 224}}) {
     alarms.add_runs(is_slow_run() ? runs : runs / 200, [&, size = n](std::uint64_t i) {
       const std::uint64_t turn = (first + i) / cases().size();
       Options options;
@@ -298,6 +299,21 @@ TEST(VaryingLaws, NameTheBandOfAFault) {
   EXPECT_EQ(place.parameter, "mean");
   EXPECT_EQ(place.low, 10);
   EXPECT_EQ(place.high, 16);
+}
+
+TEST(VaryingLaws, ShowNoiseThatIsUsedTwiceAndAColumnThatDiffers) {
+  const std::vector<double> p = uniforms(200'000, 0, 1);
+  const std::vector<double> noise = uniforms(100'000, 0, 1, 3);
+  const auto up = draw_each<int>(
+      p.size(), [&](std::size_t i, Engine&) { return noise[i % noise.size()] < p[i]; });
+  EXPECT_THAT(audit(up, Bernoulli(p)), FailsWith("lags", "100,000 places apart"));
+
+  const std::vector<double> sds = log_uniforms(200, 0.1, 10);
+  const auto x = draw_each<float>(200 * 500, [&](std::size_t i, Engine& e) {
+    return sds[i / 500] * ziggurat<double>(e) * (i % 500 == 17 ? 0.3 : 1);
+  });
+  EXPECT_THAT(audit(View(x).reshaped({200, 500}), Normal(0, View(sds).reshaped({200, 1}))),
+              FailsWith("positions", "index 17 along axis 1"));
 }
 
 TEST(VaryingLaws, NameSingleValues) {
