@@ -1,7 +1,9 @@
-// The one way in which the benchmarks time a call.
+// The ways in which the benchmarks time a call.
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <ctime>
 #include <functional>
 #include <vector>
 
@@ -21,6 +23,17 @@ inline double median_seconds(const std::function<void()>& work, std::size_t runs
   }
   std::ranges::sort(seconds);
   return seconds[seconds.size() / 2];
+}
+
+// The least processor time of three runs, which other programs on the machine do not lengthen.
+inline double least_processor_seconds(const std::function<void()>& work) {
+  double least = HUGE_VAL;
+  for (int run = 0; run < 3; ++run) {
+    const std::clock_t start = std::clock();
+    work();
+    least = std::min(least, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+  }
+  return least;
 }
 
 }  // namespace randassay::benchmarks

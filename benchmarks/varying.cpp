@@ -3,7 +3,6 @@
 //   bench_varying gpu VALUES.npy LAW   wall time, with the values and their parameters on the GPU
 #include <fmt/format.h>
 
-#include <ctime>
 #include <string_view>
 
 #include <randassay/audit.hpp>
@@ -22,16 +21,6 @@ Distribution with_arrays_in(Memory memory, Distribution law) {
   return law;
 }
 
-double least_processor_seconds(const std::function<void()>& work) {
-  double least = HUGE_VAL;
-  for (int run = 0; run < 3; ++run) {
-    const std::clock_t start = std::clock();
-    work();
-    least = std::min(least, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
-  }
-  return least;
-}
-
 }  // namespace
 
 int main(int count, char** arguments) try {
@@ -46,7 +35,8 @@ int main(int count, char** arguments) try {
     const Report report = audit(values, law, options);
     if (!report.passed()) throw Error(to_text(report));
   };
-  fmt::print("{}\n", on_gpu ? benchmarks::median_seconds(work) : least_processor_seconds(work));
+  fmt::print("{}\n",
+             on_gpu ? benchmarks::median_seconds(work) : benchmarks::least_processor_seconds(work));
 } catch (const Error& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;

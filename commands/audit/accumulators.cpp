@@ -37,6 +37,7 @@ std::unique_ptr<Accumulator> make_accumulator(const Question& question) {
   const Model& model = question.distribution.model();
   if (const auto* permutation = dynamic_cast<const stats::PermutationModel*>(&model))
     return make_permutation_accumulator(question, *permutation);
+  if (auto with_mask = make_mask_accumulator(question)) return with_mask;
   return std::make_unique<DrawAccumulator>(question);
 }
 

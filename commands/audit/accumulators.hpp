@@ -47,6 +47,9 @@ std::unique_ptr<Accumulator> make_accumulator(const Question& question);
 std::unique_ptr<Accumulator> make_permutation_accumulator(const Question& question,
                                                           const stats::PermutationModel& model);
 
+// Null unless the distribution is a table of classes, some of which have no weight.
+std::unique_ptr<Accumulator> make_mask_accumulator(const Question& question);
+
 // Writes what every audit's report starts with. `values` names them for a reader.
 void begin_report(Report& report, const std::string& values, const Question& question);
 // Judges n values that have been counted. Report::shape must be set, but for its first length.

@@ -126,12 +126,13 @@ void ScoredBatches::update(const View& values, const Distribution& distribution)
   has_own_laws_ = true;
 }
 
-void ScoredBatches::start(const Question& question, bool on_gpu) {
+void ScoredBatches::start(const Question& question, const SketchChoice& choice) {
   question_ = question;
   question_->shape = one_batch_ ? shapes_.whole() : shapes_.continued();
   question_->may_join_first_axes = !one_batch_ && shapes_.can_stack();
-  if (on_gpu) marker_ = Array(Type::f32, {1}, Memory::device);
-  counts_ = std::make_unique<ScoreAccumulator>(*question_, on_gpu);
+  choice_ = choice;
+  if (choice.uses_gpu) marker_ = Array(Type::f32, {1}, Memory::device);
+  counts_ = std::make_unique<ScoreAccumulator>(*question_, choice);
 }
 
 void ScoredBatches::count(const Question& question, const View& values, const Shape& shape,
@@ -139,7 +140,7 @@ void ScoredBatches::count(const Question& question, const View& values, const Sh
   const Stopwatch stopwatch;
   const DeviceScope scope(marker_);
   shapes_.append(BatchShapes(shape));
-  if (!counts_) start(question, law->scorer->on_gpu());
+  if (!counts_) start(question, law->sketch_choice());
   const bool used_gpu = law->scorer->on_gpu() || !marker_.view().empty();
   const std::uint64_t first = n_ - merged_n_;
   counts_->set_law(std::move(law), first - cycled);
@@ -195,6 +196,8 @@ void ScoredBatches::check_merge(ScoredBatches& other) {
   if (other.n_ > kMostToAudit - n_) throw ArgumentError("an audit takes at most 2^50 values");
   if (question_->type != other.question_->type)
     throw ArgumentError("auditors must have values of one type to be merged");
+  if (choice_.has_few_bins != other.choice_.has_few_bins)
+    throw ArgumentError("an auditor that began with classes merges only with another that did");
   // Values that are spread by the same hashes would look like copies of each other.
   const auto is_spread = [](ScoredBatches& one) {
     std::uint64_t unspread = 0;
@@ -218,8 +221,9 @@ void ScoredBatches::merge(ScoredBatches& other) {
   if (!counts_) {
     question_ = other.question_;
     marker_ = other.marker_;
+    choice_ = other.choice_;
     const DeviceScope scope(marker_);
-    counts_ = std::make_unique<ScoreAccumulator>(*question_, !marker_.view().empty());
+    counts_ = std::make_unique<ScoreAccumulator>(*question_, choice_);
   }
   counts_->learn_plans_of(*other.counts_);
   with_all_counted(

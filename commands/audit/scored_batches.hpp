@@ -37,7 +37,7 @@ class ScoredBatches {
   // `cycled` values of the law's draws have come before.
   void count(const Question& question, const View& values, const Shape& shape,
              std::shared_ptr<const BoundLaw> law, std::uint64_t cycled);
-  void start(const Question& question, bool on_gpu);
+  void start(const Question& question, const SketchChoice& choice);
   template <class Use>
   void with_all_counted(Use use, bool restore = true);
 
@@ -50,6 +50,7 @@ class ScoredBatches {
 
   std::optional<Question> question_;  // As the first batch asked it.
   bool has_own_laws_ = false;
+  SketchChoice choice_;
   Array marker_;  // Lies on the GPU that counts, if one does.
   BatchShapes shapes_;
   // The auditor's own law for batches of one shape, and the values that have gone through its

@@ -29,15 +29,19 @@ constexpr double kMostSlack = 0.5;
 
 Memory memory_of(bool on_gpu) { return on_gpu ? Memory::device : Memory::host; }
 
-Question question_of_scores(Question question, const std::shared_ptr<const Law>& law, bool on_gpu) {
+std::unique_ptr<Accumulator> make_sketch(Question question, const std::shared_ptr<const Law>& law,
+                                         const SketchChoice& choice) {
   question.distribution = Distribution("scores", law);
   question.type = Type::f32;
   question.options.bounds = {};
-  question.on_gpu = on_gpu;
+  question.on_gpu = choice.sketches_on_gpu;
   question.rounding = {};
   // An Auditor does not know its length in time to choose fewer bins, and must agree.
   if (question.n < kFinelyBinned) question.n = {};
-  return question;
+  if (!choice.has_few_bins) return std::make_unique<DrawAccumulator>(question);
+  return std::make_unique<DrawAccumulator>(
+      question, std::make_shared<BinnedLaw>(question.distribution, question.type, 0),
+      question.options.quasi_random ? Sampling::quasi_random : Sampling::independent);
 }
 
 // Checks, and then takes over, the shape that the arguments give to a source's values.
@@ -45,7 +49,7 @@ class SourceScores final : public ScoreAccumulator {
  public:
   SourceScores(const Question& question, const Question& shaped,
                std::shared_ptr<const BoundLaw> law)
-      : ScoreAccumulator(shaped, law->scorer->on_gpu()), question_(question), shape_(shaped.shape) {
+      : ScoreAccumulator(shaped, law->sketch_choice()), question_(question), shape_(shaped.shape) {
     set_law(std::move(law), 0);
   }
 
@@ -69,6 +73,14 @@ class SourceScores final : public ScoreAccumulator {
 
 }  // namespace
 
+SketchChoice BoundLaw::sketch_choice() const {
+  // Scores that cost this much each come too slowly to be worth a sketch on the GPU.
+  constexpr std::size_t kCostly = 1024;
+  const std::size_t size = arguments.draw_size();
+  const bool is_costly = scorer->draws_before_tables() != 0 && scorer->cost(size) >= kCostly * size;
+  return {scorer->on_gpu(), scorer->on_gpu() && !is_costly, scorer->plan().of_classes};
+}
+
 ScoringRequest scoring_request(const Question& question, bool is_one_of_many) {
   const Options& options = question.options;
   validate(options, "an audit by scores", kFollowsAll & ~kFollowsResolution);
@@ -87,7 +99,8 @@ ScoringRequest scoring_request(const Question& question, bool is_one_of_many) {
            .relative_rounding = rounding.relative},
           question.on_gpu ||
               uses_gpu(options.device, std::ranges::any_of(distribution.arguments(), lies_on_gpu)),
-          is_one_of_many};
+          is_one_of_many,
+          options.threads};
 }
 
 Shape shape_of_draws(Shape draws, const Distribution& distribution) {
@@ -112,9 +125,10 @@ std::unique_ptr<Accumulator> make_score_accumulator(const Question& question) {
       question, shaped, std::make_shared<BoundLaw>(scoring_request(question, false), draws));
 }
 
-ScoreAccumulator::ScoreAccumulator(const Question& question, bool on_gpu)
+ScoreAccumulator::ScoreAccumulator(const Question& question, const SketchChoice& choice)
     : allowance_(scoring_request(question, false).allowance),
-      sketch_(std::make_unique<DrawAccumulator>(question_of_scores(question, score_law_, on_gpu))),
+      uses_gpu_(choice.uses_gpu),
+      sketch_(make_sketch(question, score_law_, choice)),
       sketch_blocks_(sketch_->blocks()),
       scores_(sketch_blocks_.workers) {}
 
@@ -132,20 +146,26 @@ void ScoreAccumulator::learn_plans_of(const ScoreAccumulator& other) {
   for (const auto& [name, counts] : other.side_counts_) counts_for(counts.plan());
 }
 
-Blocks ScoreAccumulator::scoring_blocks() const {
+std::uint64_t ScoreAccumulator::first_looked_up() const {
+  const std::uint64_t draws = law_->scorer->draws_before_tables();
+  if (draws > kMostToAudit) return UINT64_MAX;
+  return (law_->is_one_of_many ? law_first_ : 0) + draws * law_->arguments.draw_size();
+}
+
+Blocks ScoreAccumulator::scoring_blocks(std::uint64_t first) const {
   const bool on_gpu = law_->scorer->on_gpu();
   const std::size_t size = law_->arguments.draw_size();
   std::size_t cost = on_gpu ? kDeviceCost : kHostCost;
   if (law_->arguments.crosses_the_bus()) cost = kCostAcrossTheBus;
-  const std::size_t draws =
-      std::min((on_gpu ? kDeviceValues : kHostValues) / size, cost / law_->scorer->cost(size));
+  const std::size_t each = first < first_looked_up() ? law_->scorer->cost(size) : size;
+  const std::size_t draws = std::min((on_gpu ? kDeviceValues : kHostValues) / size, cost / each);
   return {size * std::max<std::size_t>(draws, 1), on_gpu ? 1 : sketch_blocks_.workers, on_gpu,
           size};
 }
 
 // Rounds must be cut where both a draw and a window of the sketch end.
 Blocks ScoreAccumulator::blocks() const {
-  Blocks blocks = scoring_blocks();
+  Blocks blocks = scoring_blocks(0);
   blocks.unit = std::lcm(blocks.unit, sketch_blocks_.unit);
   blocks.size = std::max<std::size_t>(blocks.size / blocks.unit, 1) * blocks.unit;
   return blocks;
@@ -153,7 +173,14 @@ Blocks ScoreAccumulator::blocks() const {
 
 std::uint64_t ScoreAccumulator::count(Source& source, Extent extent, std::uint64_t shift,
                                       Progress& progress) {
-  return read_blocks(source, scoring_blocks(), extent, progress,
+  // Draws that are looked up come in larger blocks than those before them.
+  const std::uint64_t change = first_looked_up() - shift;
+  if (first_looked_up() > extent.first + shift &&
+      change < std::min(extent.end, source.info().size.value_or(kMostToAudit))) {
+    extent.first = count(source, {extent.first, change, extent.may_end_early}, shift, progress);
+    if (extent.first < change) return extent.first;
+  }
+  return read_blocks(source, scoring_blocks(extent.first + shift), extent, progress,
                      [&](unsigned worker, std::uint64_t first, const View& values) {
                        add(worker, first + shift, values);
                      });
@@ -168,9 +195,12 @@ std::optional<std::uint64_t> ScoreAccumulator::add_directly(Source& source, Exte
 }
 
 void ScoreAccumulator::add(unsigned worker, std::uint64_t first, const View& values) {
-  const std::size_t step = scoring_blocks().size;
-  for (std::size_t done = 0; done < values.size(); done += step)
-    pass_on(worker, first + done, score(worker, first + done, values.subview(done, step)));
+  for (std::size_t done = 0, step = 0; done < values.size(); done += step) {
+    const std::uint64_t next = first + done;
+    step = scoring_blocks(next).size;
+    if (next < first_looked_up()) step = std::min<std::uint64_t>(step, first_looked_up() - next);
+    pass_on(worker, next, score(worker, next, values.subview(done, step)));
+  }
 }
 
 View ScoreAccumulator::score(unsigned worker, std::uint64_t first, const View& values) {
@@ -184,8 +214,12 @@ View ScoreAccumulator::score(unsigned worker, std::uint64_t first, const View& v
 
   const std::size_t size = law_->arguments.draw_size();
   std::vector<Array> staged;
-  const Draws draws = law_->arguments.block((first - law_first_) / size, values, staged);
-  if (draws.count != 0) law_->scorer->score(draws, sink);
+  const bool looks_up = first >= first_looked_up();
+  const std::uint64_t first_draw = (first - law_first_) / size;
+  const Draws draws = looks_up ? law_->arguments.places(first_draw, values, staged)
+                               : law_->arguments.block(first_draw, values, staged);
+  if (draws.count != 0 && looks_up) law_->scorer->look_up(draws, sink);
+  if (draws.count != 0 && !looks_up) law_->scorer->score(draws, sink);
   law_counts_->close(worker, on_gpu, first, [&](int event, std::size_t index) {
     return describe(event, first, values, index);
   });
@@ -304,6 +338,8 @@ void ScoreAccumulator::judge_after(std::uint64_t earlier, std::uint64_t n, Repor
 
   const bool is_text = allowance_.rounding_at(1) != 0;
   score_law_->carry(common, static_cast<double>(n), allowance_.strict || is_text);
+  score_law_->of_classes = std::ranges::all_of(
+      side_counts_, [](const auto& each) { return each.second.plan().of_classes; });
   sketch_->judge(n, report);
 
   if (const ScoreLaw::Slack slack = score_law_->slack({0.5, 0.5}, false);
@@ -332,7 +368,9 @@ void ScoreAccumulator::judge_after(std::uint64_t earlier, std::uint64_t n, Repor
   std::erase_if(report.plots, [](const Plot& plot) { return plot.title == "Quantiles"; });
   std::erase_if(report.facts,
                 [](const Fact& fact) { return fact.name == "values" || fact.name == "device"; });
-  describe_device(report, sketch_blocks_.on_device);
+  describe_device(report, uses_gpu_);
+  for (auto& [name, counts] : side_counts_) counts.complete(report, side_counts_.size() == 1);
+  decide(report);
   // With several plans, each has only a part of a check's threshold, and of the values.
   if (report.passed() && side_counts_.size() == 1) {
     std::ranges::move(side_counts_.begin()->second.power_claims(allowance_, report),

@@ -16,15 +16,27 @@
 
 namespace randassay::commands {
 
+// How the scores of a run are sketched. Its first law decides that.
+struct SketchChoice {
+  bool uses_gpu = false;  // For the scores, or for their sketch too.
+  bool sketches_on_gpu = false;
+  // The scores of classes need few bins, since their scorer counts their shape itself.
+  bool has_few_bins = false;
+};
+
 // A distribution, ready to score values of a known type and shape.
 struct BoundLaw {
   // `draws` is from stats::draws_among().
   BoundLaw(const stats::ScoringRequest& request, const Shape& draws)
       : scorer(stats::make_scorer(request)),
-        arguments(request.distribution, draws, scorer->on_gpu()) {}
+        arguments(request.distribution, draws, scorer->on_gpu()),
+        is_one_of_many(request.is_one_of_many) {}
+
+  SketchChoice sketch_choice() const;
 
   std::unique_ptr<stats::Scorer> scorer;
   stats::Broadcast arguments;
+  bool is_one_of_many;
 };
 
 // What a scorer is asked for such values. It wants the GPU also if the arguments lie there.
@@ -32,8 +44,8 @@ stats::ScoringRequest scoring_request(const Question& question, bool is_one_of_m
 
 class ScoreAccumulator : public Accumulator {
  public:
-  // The question's shape is that of the scores, and `on_gpu` says where their sketch is kept.
-  ScoreAccumulator(const Question& question, bool on_gpu);
+  // The question's shape is that of the scores.
+  ScoreAccumulator(const Question& question, const SketchChoice& choice);
 
   // The law of the values that are counted next. `first` is the number of its first draw's first
   // value.
@@ -70,8 +82,10 @@ class ScoreAccumulator : public Accumulator {
     std::size_t filled = 0;
   };
 
-  // Blocks of whole draws that suit the scorer.
-  Blocks scoring_blocks() const;
+  // The number of the first value that the scorer is to look up.
+  std::uint64_t first_looked_up() const;
+  // Blocks of whole draws that suit the scorer, from the value of that number on.
+  Blocks scoring_blocks(std::uint64_t first) const;
   stats::SideCounts& counts_for(const stats::CountPlan& plan);
   View score(unsigned worker, std::uint64_t first, const View& values);
   std::string describe(int event, std::uint64_t first, const View& values, std::size_t index) const;
@@ -79,6 +93,7 @@ class ScoreAccumulator : public Accumulator {
   void hold(unsigned worker, std::uint64_t first, const View& scores);
 
   stats::Allowance allowance_;
+  bool uses_gpu_;
   std::shared_ptr<stats::ScoreLaw> score_law_ = std::make_shared<stats::ScoreLaw>();
   std::unique_ptr<Accumulator> sketch_;
   Blocks sketch_blocks_;

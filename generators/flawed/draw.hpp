@@ -22,10 +22,16 @@ struct Draw {
   std::uint64_t index;
   std::uint64_t n;
   int variant;
+  // For a control that keeps what it has worked out: no two sources have one number, nor have two
+  // of a source's laws.
+  std::uint64_t source_number = 0;
+  std::uint64_t law_number = 0;
 
   const Law& law() const { return distribution.law(); }
   double parameter(int i) const { return distribution.parameters()[i]; }
-  Draw at(std::uint64_t other) const { return {distribution, key, other, n, variant}; }
+  Draw at(std::uint64_t other) const {
+    return {distribution, key, other, n, variant, source_number, law_number};
+  }
 
   // Steele, Lea and Flood's SplitMix64 finaliser.
   static std::uint64_t mix(std::uint64_t x) {
@@ -80,7 +86,9 @@ std::vector<Control> general_controls();
 std::vector<Control> classic_controls();
 std::vector<Control> varying_controls();
 std::vector<Control> dependence_controls();
+std::vector<Control> token_controls();
 
 double sound_shuffle(const Draw& draw);
+double sound_token(const Draw& draw);
 
 }  // namespace randassay::generators::flawed

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <limits>
 #include <utility>
@@ -10,6 +11,7 @@
 #include "generators/flawed/draw.hpp"
 #include "generators/flawed/quasi_random.hpp"
 #include "stats/laws/permutation.hpp"
+#include "stats/tokens/binned.hpp"
 
 namespace randassay::generators {
 namespace {
@@ -96,15 +98,18 @@ class ControlSource final : public Source {
   static constexpr std::size_t kMostLawsKept = 4096;
 
   double value_at(std::uint64_t index) const {
-    const auto sample_under = [&](const Distribution& own) {
-      return sample_({own, key_, offset_ + index, *info().size, variant_});
-    };
     const Distribution& all = sampled_.distribution;
+    const std::size_t place = all.varies() ? index / count_of(all.draw_shape()) % cycle_ : 0;
+    const auto sample_under = [&](const Distribution& own) {
+      return sample_({own, key_, offset_ + index, *info().size, variant_, number_, place});
+    };
     if (!all.varies()) return sample_under(all);
-    const std::size_t place = index / count_of(all.draw_shape()) % cycle_;
     return place < kept_.size() ? sample_under(kept_[place]) : sample_under(all.at(place));
   }
 
+  static inline std::atomic<std::uint64_t> sources_made = 0;
+
+  std::uint64_t number_ = ++sources_made;
   Sampled sampled_;
   // Arguments that vary are taken in row-major order, again and again.
   std::size_t cycle_ = count_of(sampled_.distribution.batch_shape());
@@ -130,20 +135,29 @@ std::string distribution_of(const Control& control) {
   return std::string(control.example.substr(0, control.example.find('(')));
 }
 
+double sound(const Draw& draw) {
+  if (draw.distribution.has_law()) return draw.sound();
+  return stats::tokens::are_labels(draw.distribution) ? flawed::sound_token(draw)
+                                                      : flawed::sound_shuffle(draw);
+}
+
 std::unique_ptr<Source> open_control(const Control& control, const Request& request) {
   const SourceSpec& spec = request.spec;
   if (!request.distribution)
     throw Unsupported(fmt::format("{} needs --dist: it has no words", spec.name));
   const Distribution& distribution = *request.distribution;
   const Distribution first = distribution.at(0);
-  if (!control.example.empty() &&
+  // The controls of tokens take weights as well as logits.
+  const bool is_of_tokens = distribution_of(control) == "logits" || control.sample == sound;
+  const bool samples_tokens = is_of_tokens && stats::tokens::are_labels(distribution);
+  if (!control.example.empty() && !samples_tokens &&
       (distribution.is_moved() || !first.is(find_family(distribution_of(control))))) {
     throw Unsupported(fmt::format("{} samples only the likes of {}", spec.name, control.example));
   }
   const Shape& batch = distribution.batch_shape();
   const auto is_long = [](std::size_t length) { return length > 1; };
   // Arrays that need the values' own axes to be broadcast cannot be taken in order.
-  if ((!first.has_law() && !first.is(find_family("permutation"))) ||
+  if ((!first.has_law() && !samples_tokens && !first.is(find_family("permutation"))) ||
       !std::all_of(std::ranges::find_if(batch, is_long), batch.end(), is_long)) {
     throw Unsupported(
         fmt::format("{} does not sample {:.200}", spec.name, distribution.to_string()));
@@ -177,18 +191,15 @@ Generator make_generator(std::string_view family, const Control& control) {
   return generator;
 }
 
-double sound(const Draw& draw) {
-  return !draw.distribution.has_law() ? flawed::sound_shuffle(draw) : draw.sound();
-}
-
 }  // namespace
 
 std::vector<Generator> flawed_samplers() {
   std::vector<Generator> all = quasi_random_controls();
   all.push_back(make_generator("reference",
                                {"inverse_cdf", "a sound sampler of any distribution", "", sound}));
-  for (const auto table : {flawed::general_controls, flawed::dependence_controls,
-                           flawed::classic_controls, flawed::varying_controls}) {
+  for (const auto table :
+       {flawed::general_controls, flawed::dependence_controls, flawed::classic_controls,
+        flawed::varying_controls, flawed::token_controls}) {
     for (const Control& control : table()) all.push_back(make_generator("flawed", control));
   }
   return all;

@@ -11,6 +11,7 @@
 
 #include "stats/numerics/tails.hpp"
 #include "stats/scores/score_law.hpp"
+#include "stats/tokens/binned.hpp"
 
 namespace randassay::stats {
 
@@ -88,7 +89,9 @@ std::string Evidence::event_text(int from, int to) const {
   const Format& format = bins().format();
   const double low = format.value(bins().first(from));
   const double high = format.value(bins().last(to - 1));
-  if (low == high) return "P(" + value_text(low) + ")";
+  const bool are_classes = tokens::are_labels(bins().distribution());
+  const char* name = are_classes ? "class" : "x";
+  if (low == high) return (are_classes ? "P(class " : "P(") + value_text(low) + ")";
   // Enough digits to tell an edge from the next.
   const auto edge_text = [&](int edge) {
     const double x = format.value(bins().first(edge));
@@ -100,9 +103,9 @@ std::string Evidence::event_text(int from, int to) const {
   const bool from_start = from <= 1;
   const bool to_end = to >= bins().size() - 1;
   if (from_start && to_end) return "P(x is finite)";
-  if (from_start) return fmt::format("P(x < {})", edge_text(to));
-  if (to_end) return fmt::format("P(x >= {})", edge_text(from));
-  return fmt::format("P({} <= x < {})", edge_text(from), edge_text(to));
+  if (from_start) return fmt::format("P({} < {})", name, edge_text(to));
+  if (to_end) return fmt::format("P({} >= {})", name, edge_text(from));
+  return fmt::format("P({} <= {} < {})", edge_text(from), name, edge_text(to));
 }
 
 Place Evidence::place(int from, int to) const {

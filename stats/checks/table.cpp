@@ -13,6 +13,7 @@
 #include "stats/checks/plots.hpp"
 #include "stats/checks/summary.hpp"
 #include "stats/scores/score_law.hpp"
+#include "stats/tokens/binned.hpp"
 #include "support/threads.hpp"
 
 namespace randassay::stats {
@@ -57,9 +58,11 @@ RANDASSAY_FOR_EACH_CHECK(RANDASSAY_DECLARE)
 
 namespace {
 
-std::vector<CheckDefinition> all_checks() {
+std::vector<CheckDefinition> checks_for(const BinnedLaw& bins) {
 #define RANDASSAY_LIST(name) name##_check(),
-  return {RANDASSAY_FOR_EACH_CHECK(RANDASSAY_LIST)};
+  std::vector<CheckDefinition> checks = {RANDASSAY_FOR_EACH_CHECK(RANDASSAY_LIST)};
+  tokens::adapt_checks(bins, checks);
+  return checks;
 }
 
 struct Job {
@@ -146,7 +149,7 @@ void judge_sketch(const Sketch& sketch, const BinnedLaw& bins, const Allowance& 
                             (bins.law().discrete() ? kContinuous : kDiscrete);
   std::vector<Job> jobs;
   const auto add_jobs = [&](const Evidence& on, unsigned traits) {
-    for (const CheckDefinition& check : all_checks()) {
+    for (const CheckDefinition& check : checks_for(bins)) {
       if ((check.traits & excluded) == 0 && (check.traits & traits) == traits)
         jobs.push_back({check, &on, {}});
     }
@@ -196,6 +199,7 @@ void judge_sketch(const Sketch& sketch, const BinnedLaw& bins, const Allowance& 
     if (judged[i].definition.plot != nullptr && check.verdict == Verdict::fail)
       report.plots.push_back(judged[i].definition.plot(chosen, check));
   }
+  tokens::adapt_report(chosen, report);
   if (!report.passed()) return;
 
   note_strict_failures(std::span(jobs).subspan(judged_jobs), log_threshold, report);

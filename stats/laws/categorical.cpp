@@ -1,18 +1,20 @@
-// categorical(w0,w1,...), and any other law that is given as a table of weights.
+// Laws that are given as weights: categorical, whose values are labels, and FromPmf, whose values
+// are numbers. stats/tokens judges rows of weights that are long, or that vary.
 #include <numeric>
 #include <utility>
 #include <vector>
 
 #include "stats/laws/laws.hpp"
+#include "stats/tokens/scorer.hpp"
 
 namespace randassay::stats {
 
-class CategoricalLaw final : public CountLaw {
- public:
-  explicit CategoricalLaw(Parameters given)
-      : CategoricalLaw(0, {given.exact.begin(), given.exact.end()}) {}
+namespace {
 
-  CategoricalLaw(double first, std::vector<double> weights)
+// P(first + i) is proportional to weights[i].
+class TableLaw : public CountLaw {
+ public:
+  TableLaw(double first, std::vector<double> weights)
       : CountLaw(first + first_positive(weights.begin(), weights.end()),
                  first + weights.size() - 1 - first_positive(weights.rbegin(), weights.rend())),
         first_(first),
@@ -64,14 +66,30 @@ class CategoricalLaw final : public CountLaw {
   std::vector<double> from_;
 };
 
-template LawFactory make_law<CategoricalLaw>;
+class ShortCategorical final : public TableLaw, public tokens::ClassModel {
+ public:
+  explicit ShortCategorical(const std::vector<long double>& weights)
+      : TableLaw(0, {weights.begin(), weights.end()}), ClassModel(false) {}
+
+  bool prefers_bins() const override { return true; }
+};
+
+}  // namespace
+
+template <>
+std::shared_ptr<const Model> make_law<class CategoricalLaw>(Parameters given) {
+  // A NaN stands for weights that were not spelled out.
+  if (std::isnan(given.exact[0])) return tokens::make_rows_model(given, false);
+  if (const auto fault = tokens::fault_of_row(given.exact, false)) throw ArgumentError(*fault);
+  return std::make_shared<ShortCategorical>(given.exact);
+}
 
 }  // namespace randassay::stats
 
 namespace randassay {
 
 Distribution FromPmf(std::string name, std::int32_t first, std::vector<double> weights) {
-  return {std::move(name), std::make_shared<stats::CategoricalLaw>(first, std::move(weights))};
+  return {std::move(name), std::make_shared<stats::TableLaw>(first, std::move(weights))};
 }
 
 }  // namespace randassay

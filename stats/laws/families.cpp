@@ -51,7 +51,8 @@ struct FamilyTable {
       {"zipf", {{"exponent"}}, make_law<class ZipfLaw>},
       {"geometric", {{"p"}}, make_law<class GeometricLaw>},
       {"negative_binomial", {{"k"}, {"p"}}, make_law<class NegativeBinomialLaw>},
-      {"categorical", {{"w", {}, list}}, make_law<class CategoricalLaw>},
+      {"categorical", {{"w", {}, list}}, make_law<class CategoricalLaw>, true},
+      {"logits", {{"logits", {}, vector}, {"temperature", 1, keyword}, {"top_k", 0, keyword}, {"top_p", 1, keyword}, {"min_p", 0, keyword}}, make_law<class LogitsModel>, true},
       {"permutation", {{"length"}, {"loc", 0, keyword}}, make_law<class PermutationModel>},
   };
   // clang-format on

@@ -89,6 +89,9 @@ Broadcast::Broadcast(Distribution distribution, Shape draws, bool on_gpu)
     bound_.push_back(bind(arguments[i], distribution_.family()->parameters[i].axes()));
   bound_.push_back(bind(distribution_.loc(), 0));
   bound_.push_back(bind(distribution_.scale(), 0));
+  const View never_read(this, Type::u8,
+                        in_cycles(1, without_leading_ones(distribution_.batch_shape())));
+  point_at(places_, broadcast_view(never_read, 0, in_cycles(2, cycle_)), 0);
 }
 
 Broadcast::Bound Broadcast::bind(const Argument& argument, std::size_t axes) const {
@@ -148,6 +151,14 @@ Draws Broadcast::block(std::uint64_t first, const View& values, std::vector<Arra
     (i < arguments ? draws.arguments[i] : (i == arguments ? draws.loc : draws.scale)) =
         operand_for(bound_[i], first, draws.count, staged);
   }
+  return draws;
+}
+
+Draws Broadcast::places(std::uint64_t first, const View& values, std::vector<Array>& staged) const {
+  Draws draws{
+      values.data(), values.type(), values.size() / draw_size_, draw_size_, {places_}, {}, {}};
+  draws.arguments[0].first = static_cast<std::int64_t>(first % count_of(cycle_));
+  draws.loc = operand_for(bound_[bound_.size() - 2], first, draws.count, staged);
   return draws;
 }
 

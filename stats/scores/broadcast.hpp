@@ -33,6 +33,8 @@ class Broadcast {
   // The block of draws from number `first` on, with these values. Arguments that must cross the bus
   // for it are put in `staged`. Any thread may call this.
   Draws block(std::uint64_t first, const View& values, std::vector<Array>& staged) const;
+  // The same for Scorer::look_up().
+  Draws places(std::uint64_t first, const View& values, std::vector<Array>& staged) const;
 
   // The draw's number in Distribution::batch_shape().
   std::uint64_t place_of(std::uint64_t draw) const;
@@ -56,6 +58,7 @@ class Broadcast {
   std::size_t draw_size_;
   Memory memory_;
   std::vector<Bound> bound_;  // The arguments, and then loc and scale.
+  Operand places_;            // Its offsets are those of place_of().
   // The bytes of large arrays that were read since their pages were last released.
   mutable std::atomic<std::uint64_t> bytes_read_ = 0;
 };

@@ -39,6 +39,8 @@ class ScoreLaw final : public Law {
   // mean square move of any `count` values.
   double mean_square_move(double count, bool strict) const;
 
+  bool of_classes = false;  // As in CountPlan.
+
  private:
   struct Move {
     double size;

@@ -20,7 +20,8 @@ std::string Scorer::describe(int /*constraint*/, const Distribution& law, const 
 }
 
 bool needs_scores(const Distribution& distribution) {
-  return distribution.varies() || dynamic_cast<const Scorable*>(&distribution.model()) != nullptr;
+  const auto* scorable = dynamic_cast<const Scorable*>(&distribution.model());
+  return distribution.varies() || (scorable != nullptr && !scorable->prefers_bins());
 }
 
 std::unique_ptr<Scorer> make_scorer(const ScoringRequest& request) {

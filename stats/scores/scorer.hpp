@@ -56,6 +56,12 @@ struct CountPlan {
   std::function<std::vector<Check>(std::span<const Count> counters)> judge = {};
   std::function<std::vector<PowerClaim>(std::span<const Count> counters, const Report& report)>
       claim = {};
+  // Called once the checks have their verdicts. It may add plots and notes, say more in a check's
+  // sentence, and deny that the data were enough. Unless it is alone, a check may be that of
+  // another plan.
+  std::function<void(std::span<const Count> counters, bool is_alone, Report& report)> complete = {};
+  // Whether the values are class numbers, whose scores have no moments worth reporting.
+  bool of_classes = false;
 };
 
 struct ScoringRequest {
@@ -65,6 +71,7 @@ struct ScoringRequest {
   bool wants_gpu;
   // Whether the law is of one batch among others, so that even its numbers may vary along the run.
   bool is_one_of_many;
+  unsigned threads = 0;  // As in Options.
 };
 
 // One is made for each run, and for each batch that brings its own law.
@@ -83,6 +90,11 @@ class Scorer {
   // where the block starts or ends.
   virtual void score(const Draws& draws, const Sink& sink) const = 0;
 
+  // After so many draws from its law, the rest go to look_up(), which reads no argument and costs
+  // little. A draw's offset in its first operand is then its number in the law's batch_shape().
+  virtual std::uint64_t draws_before_tables() const { return UINT64_MAX; }
+  virtual void look_up(const Draws& /*draws*/, const Sink& /*sink*/) const {}
+
   // These two word what Sink::violate() and Sink::refuse() were told. They get the law of that one
   // draw, whose arrays may lie on the device. If making that law throws, its message is the
   // refusal.
@@ -100,6 +112,8 @@ class Scorer {
 class Scorable {
  public:
   virtual ~Scorable() = default;
+  // Whether it is a Law that bins judge instead, wherever it is the law of all the values.
+  virtual bool prefers_bins() const { return false; }
   // Throws ArgumentError for a type that cannot hold the draws.
   virtual std::unique_ptr<Scorer> scorer(const ScoringRequest& request) const = 0;
 };

@@ -40,6 +40,9 @@ class SideCounts {
   std::vector<Check> constraint_checks(std::uint64_t shift) const;
   std::vector<Check> statistical_checks(const Allowance& allowance);
   std::vector<PowerClaim> power_claims(const Allowance& allowance, const Report& report);
+  void complete(Report& report, bool is_alone) {
+    if (plan_.complete) plan_.complete(own_counters(), is_alone, report);
+  }
   // "the value at index 5 is 1e30, under normal(0,1)". Empty if no score was far out.
   std::string first_far_out(std::uint64_t shift) const;
 

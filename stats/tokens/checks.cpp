@@ -1,0 +1,273 @@
+// Checks on drawn classes, besides those on the order of their scores.
+//
+// ranks:        the draws by the probability of the less likely classes, with most care for the
+//               rarest.
+// numbering:    the same by the probability of the classes of lower number. A sampler that never
+//               reads the end of a row shows only here.
+// classes:      each class by itself, where many draws share a few rows.
+// temperature:  the likelihood score of stats/scores/likelihood.hpp.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include <randassay/detail/wording.hpp>
+
+#include "stats/numerics/tails.hpp"
+#include "stats/scores/score_law.hpp"
+#include "stats/tokens/class_counts.hpp"
+#include "stats/tokens/counted.hpp"
+
+namespace randassay::stats::tokens {
+
+double Counted::sum_of(unsigned first, unsigned count) const {
+  const std::span<const Count> some = counters.subspan(first, count);
+  return static_cast<double>(std::reduce(some.begin(), some.end()));
+}
+
+// A score's range reaches up to twice as far as the error in its row's weights.
+Leeway Counted::leeway() const {
+  return {2 * fraction_at(Counter::kError) / std::max(kept(), 1.0), context.rules.slack()};
+}
+
+Groups Counted::groups_at(unsigned first, unsigned sets) const {
+  static const std::vector<Split> edges = [] {
+    std::vector<Split> all = {{0, 1}};
+    for (int bin = 1; bin < kScoreBins; ++bin)
+      all.push_back(split_of_score(as_float((bin - kScoreBins / 2) * (1 << kScoreBinShift))));
+    all.push_back({1, 0});
+    return all;
+  }();
+  std::vector<double> counts(kScoreBins);
+  for (unsigned i = 0; i < sets * kScoreBins; ++i)
+    counts[i % kScoreBins] += static_cast<double>(counters[first + i]);
+  return {edges, counts, leeway()};
+}
+
+namespace {
+
+Groups by_rank(const Counted& counted) { return counted.groups_at(Counter::kByRank, kNoCut + 1); }
+
+// `first` and `last` name the classes at each end of the order, and `order` names that.
+Check check_order(const char* name, const Groups& groups, const Run& run, const std::string& first,
+                  const std::string& last, const std::string& order) {
+  if (groups.n() == 0) return unjudged(name, "no value is of a class that is surely kept");
+  if (run.from == run.to) return {name, 0, 0, "no classes stand out"};
+  const Split& from = groups.edge(run.from);
+  const Split& to = groups.edge(run.to);
+  std::string subject = fmt::format("the classes from {} to {} of the probability, {}",
+                                    score_text(from), score_text(to), order);
+  if (run.from == 0 || run.to == groups.size()) {
+    subject = fmt::format("the {}, which hold {:.3g} of the probability",
+                          run.from == 0 ? first : last, run.found.chance.ideal);
+  }
+  return check_of(name, run.log_p(), subject, run.found,
+                  {.low = from.below, .high = to.below, .parameter = "probability, " + order});
+}
+
+Check check_ranks(const Counted& counted) {
+  const Groups groups = by_rank(counted);
+  return check_order("ranks", groups, scan_all(groups, false),
+                     counted.context.may_cut ? "rarest classes that are kept" : "rarest classes",
+                     "likeliest classes", "rarest first");
+}
+
+Check check_numbering(const Counted& counted) {
+  const Groups groups = counted.groups_at(Counter::kByIndex);
+  return check_order("numbering", groups, scan_all(groups, true), "classes of the lowest numbers",
+                     "classes of the highest numbers", "in order of number");
+}
+
+std::vector<ClassCount> class_counts(const Counted& counted) {
+  const Ranking& ranking = *counted.context.ranking;
+  const Leeway leeway = counted.leeway();
+  std::vector<ClassCount> all;
+  all.reserve(ranking.classes.size());
+  for (std::uint32_t row = 0; row < count_of(ranking.rows); ++row) {
+    const unsigned first = Counter::kByClass + row * (ranking.counted + 1);
+    const double trials = counted.sum_of(first, ranking.counted + 1);
+    for (std::uint32_t position = 0; position < ranking.counted; ++position) {
+      const auto [index, mass] = ranking.classes[row * ranking.counted + position];
+      if (mass == 0) break;
+      const bool ties = position > 0 && all.back().found.chance.ideal == mass;
+      const double slack = leeway.relative * mass * (1 - mass) + 2 * leeway.absolute;
+      all.push_back({index + counted.context.loc,
+                     ties ? all.back().rank : position + 1,
+                     row,
+                     {static_cast<double>(counted.counters[first + position]),
+                      trials,
+                      {std::max(0.0, mass - slack), mass, std::min(1.0, mass + slack)}}});
+    }
+  }
+  return all;
+}
+
+std::vector<Check> judge(const Counted& counted) {
+  std::vector<Check> checks;
+  if (counted.context.may_cut) checks.push_back(check_cut(counted));
+  checks.push_back(check_ranks(counted));
+  if (const Ranking* ranking = counted.context.ranking.get())
+    checks.push_back(check_classes(class_counts(counted), ranking->rows));
+  checks.push_back(check_numbering(counted));
+  return checks;
+}
+
+std::vector<PowerClaim> claim(const Counted& counted, const Report& report) {
+  std::vector<PowerClaim> claims;
+  if (const auto tail = least_tail_missed(by_rank(counted), report.find("ranks")->log_threshold))
+    claims.push_back(claim_of_ranks(*tail, "classes"));
+  if (!counted.context.may_cut) return claims;
+  for (const PowerClaim& one : power_of_cut(counted, report.find("cut")->log_threshold))
+    claims.push_back(one);
+  return claims;
+}
+
+// The fitted temperature over the stated one, unless it is too far off to be estimated. The terms'
+// mean is the integral of their variance over the relative change in 1/T. That variance is known at
+// the stated temperature and seen at the true one, and is taken to change exponentially between.
+std::optional<double> temperature_ratio(const Counted& counted, double linear_change) {
+  const double due = counted.fraction_at(Counter::kVariance) / counted.kept();
+  const double mean = linear_change * due;
+  const double seen = counted.fraction_at(Counter::kSquaredTerms) / counted.kept() - mean * mean;
+  const double growth = std::log(seen / due);
+  if (!(std::abs(growth) < 1.8)) return std::nullopt;
+  const double inverse = 1 - linear_change * (growth == 0 ? 1 : growth / std::expm1(growth));
+  return inverse > 0.1 ? std::optional(1 / inverse) : std::nullopt;
+}
+
+// Puts the fitted temperature in place of the linear estimate that any likelihood score has.
+void complete_temperature(const Counted& counted, Check& check, Report& report) {
+  const double linear_change = check.effect->seen;
+  const std::optional<double> ratio = temperature_ratio(counted, linear_change);
+  const std::optional<double> stated = counted.context.temperature;
+  const double errors = std::abs(check.statistic);
+  std::string fit = linear_change > 0 ? "a much higher temperature" : "a much lower temperature";
+  if (ratio) {
+    const std::string change =
+        fmt::format("{:.3g}% {}", 100 * std::abs(*ratio - 1), *ratio > 1 ? "higher" : "lower");
+    fit = stated ? fmt::format("a temperature of about {:.4g}, which is {} than {:g}",
+                               *stated * *ratio, change, *stated)
+                 : "a temperature that is about " + change;
+    check.effect = stated ? Effect{"temperature", *stated * *ratio, *stated}
+                          : Effect{"temperature over the stated one", *ratio, 1};
+    const double fitted = check.effect->seen;
+    const double error = std::abs(fitted - check.effect->due) / std::max(errors, 1e-9);
+    check.place = {
+        .low = fitted - 2 * error, .high = fitted + 2 * error, .parameter = "temperature"};
+  }
+  check.detail = fmt::format("the classes fit best with {} ({:.3g} standard errors)", fit, errors);
+  if (check.verdict != Verdict::fail || !ratio) return;
+
+  const auto [name, fitted, due] = *check.effect;
+  Plot plot{"Misfit by temperature",
+            "How far the classes are from each temperature. The first point is the stated one.",
+            {name},
+            {"standard errors"},
+            {{"misfit", {}, Series::Style::dots}},
+            {},
+            {"temperature"}};
+  const double band = normal_deviate(check.log_threshold - std::log(2.0));
+  for (int step = 0; step <= 8; ++step) {
+    const double x = std::lerp(due, fitted, step / 8.0);
+    plot.series[0].points.push_back({x, check.statistic * (1 - step / 8.0)});
+    plot.band.push_back({x, -band, band});
+  }
+  std::ranges::sort(plot.band, {}, &Range::x);
+  report.plots.push_back(plot);
+}
+
+// If all the masked draws are of one class, that is the check's place.
+void complete_bounds(const Counted& counted, Check& check) {
+  const Count draws = counted.counters[Counter::kMaskedDraws];
+  if (draws == 0 || draws != check.violations) return;
+  const Count index = counted.counters[Counter::kMaskedSum] / draws;
+  if (counted.counters[Counter::kMaskedSum] != draws * index ||
+      counted.counters[Counter::kMaskedSquares] != draws * index * index) {
+    return;
+  }
+  check.place.low = check.place.high = static_cast<double>(index) + counted.context.loc;
+  if (draws > 1) check.detail += "; all are of that class";
+}
+
+void note_doubtful(const Counted& counted, Report& report) {
+  const Count doubtful = counted.counters[Counter::kDoubtfulDraws];
+  if (doubtful == 0) return;
+  const bool are_most = static_cast<double>(doubtful) > counted.kept();
+  report.notes.push_back(fmt::format(
+      "{} of the values are of classes that tie at a cut or lie within rounding of it, where sound "
+      "samplers differ; only their share was judged{}",
+      detail::with_commas(doubtful), are_most ? ", and they are too many for a pass" : ""));
+  report.enough_data = report.enough_data && !are_most;
+}
+
+// One fault shows in several checks. The one that says most of its cause is put first: the cut if
+// it comes near the others, and else the one with the least p-value. Their plots follow them.
+void sort_findings(Report& report) {
+  const auto evidence = [&](const Check& check) {
+    if (check.verdict != Verdict::fail) return 0.0;
+    // The bound on a likelihood score's p-value is weak for a large change.
+    if (check.name == "temperature" && check.place.low)
+      return -check.statistic * check.statistic / 2;
+    return check.name == "cut" ? 2 * check.log_p : check.log_p;
+  };
+  const auto at = [&](const std::string& name) {
+    return std::ranges::find(report.checks, name, &Check::name);
+  };
+  const auto first = std::min(at("cut"), at("ranks"));
+  std::ranges::stable_sort(first, at("temperature") + 1, {}, evidence);
+  std::ranges::stable_sort(report.plots, {}, [&](const Plot& plot) { return at(plot.checks[0]); });
+}
+
+void complete(const Counted& counted, Report& report) {
+  const auto named = [&](const char* name) -> Check& {
+    return *std::ranges::find(report.checks, name, &Check::name);
+  };
+  std::vector<Plot> of_scores = std::exchange(report.plots, {});
+  std::erase_if(report.power_claims, [](const PowerClaim& one) { return one.check == "extremes"; });
+  complete_bounds(counted, named("bounds"));
+  if (counted.context.may_cut) complete_cut(counted, named("cut"), report);
+  if (named("temperature").effect) complete_temperature(counted, named("temperature"), report);
+
+  const Groups ranks = by_rank(counted);
+  const Check& of_ranks = named("ranks");
+  const Run worst = of_ranks.verdict == Verdict::fail ? scan_all(ranks, false) : Run{};
+  report.plots.push_back(
+      as_plot_of_ranks(plot_tail(ranks, false, worst, of_ranks.log_threshold), "classes"));
+  report.plots.back().checks = {"ranks", "temperature"};
+  if (counted.context.ranking && named("classes").verdict == Verdict::fail)
+    report.plots.push_back(plot_classes(class_counts(counted), named("classes").log_threshold));
+  if (const Check& check = named("numbering"); check.verdict == Verdict::fail) {
+    const Groups groups = counted.groups_at(Counter::kByIndex);
+    const Run run = scan_all(groups, true);
+    const bool from_last = run.to == groups.size();
+    Plot& plot = report.plots.emplace_back(plot_tail(groups, from_last, run, check.log_threshold));
+    plot.title =
+        fmt::format("Counts of the classes of the {} numbers", from_last ? "highest" : "lowest");
+    plot.caption = "Each point is the surplus of all the classes from that end up to some number.";
+    plot.x.label = "probability that they hold";
+    plot.checks = {"numbering"};
+  }
+  std::erase_if(report.plots, [](const Plot& plot) { return plot.series[0].points.empty(); });
+  sort_findings(report);
+  std::ranges::move(of_scores, std::back_inserter(report.plots));
+}
+
+}  // namespace
+
+void add_checks(CountPlan& plan, Context context) {
+  const Ranking* ranking = context.ranking.get();
+  plan.counters = Counter::kByClass +
+                  (ranking != nullptr ? count_of(ranking->rows) * (ranking->counted + 1) : 0);
+  plan.likelihoods = {{"temperature", "the temperature"}};
+  using Counters = std::span<const Count>;
+  plan.judge = [context](Counters counters) { return judge({context, counters}); };
+  plan.claim = [context](Counters counters, const Report& report) {
+    return claim({context, counters}, report);
+  };
+  plan.complete = [context](Counters counters, bool is_alone, Report& report) {
+    if (is_alone) complete({context, counters}, report);
+    note_doubtful({context, counters}, report);
+  };
+}
+
+}  // namespace randassay::stats::tokens

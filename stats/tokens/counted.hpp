@@ -1,0 +1,61 @@
+// The counters of counts.hpp, as the checks read them.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "stats/scores/scorer.hpp"
+#include "stats/tokens/counts.hpp"
+#include "stats/tokens/groups.hpp"
+
+namespace randassay::stats::tokens {
+
+// The classes that have counters of their own: so many for each row, likeliest first.
+struct Ranking {
+  struct Class {
+    std::uint32_t index;
+    float mass;
+  };
+
+  Shape rows;
+  std::uint32_t counted = 0;
+  std::vector<Class> classes;
+};
+
+// What the checks know of the law, once its arrays are gone.
+struct Context {
+  RowRules rules;
+  bool may_cut = false;
+  // These are known if they are the same for every value.
+  std::optional<double> temperature = {};
+  std::optional<double> top_k = {};
+  double loc = 0;
+  std::shared_ptr<const Ranking> ranking = {};
+};
+
+struct Counted {
+  double fraction_at(unsigned counter) const {
+    return static_cast<double>(static_cast<long long>(counters[counter])) +
+           static_cast<double>(counters[counter + 1]) * kTermUnit;
+  }
+  double sum_of(unsigned first, unsigned count) const;
+  // The draws of classes that are surely kept.
+  double kept() const { return sum_of(Counter::kByIndex, kScoreBins); }
+  Leeway leeway() const;
+  // The sum of `sets` histograms of scores.
+  Groups groups_at(unsigned first, unsigned sets = 1) const;
+
+  const Context& context;
+  std::span<const Count> counters;
+};
+
+// Adds the checks, claims and plots of classes to a plan.
+void add_checks(CountPlan& plan, Context context);
+
+// The parts of those that concern the cuts, all under the check "cut".
+Check check_cut(const Counted& counted);
+std::vector<PowerClaim> power_of_cut(const Counted& counted, double log_threshold);
+void complete_cut(const Counted& counted, Check& check, Report& report);
+
+}  // namespace randassay::stats::tokens

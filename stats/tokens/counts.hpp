@@ -1,0 +1,247 @@
+// What is counted of each drawn class, on the host or in a kernel.
+#pragma once
+
+#include "stats/scores/sink.hpp"
+#include "stats/tokens/standing.hpp"
+
+namespace randassay::stats::tokens {
+
+enum Constraint : int { kNotFinite, kNoClass, kMaskedClass, kBeyondCut };
+
+// Scores are counted in bins of 1/16 of an octave of their tail, out to 2^-33.
+inline constexpr int kScoreBins = 1024;
+inline constexpr int kScoreBinShift = kCodeBitsPerOctave - 4;
+
+RANDASSAY_HOST_DEVICE inline int score_bin(ScoreCode code) {
+  const int bin = (code >> kScoreBinShift) + kScoreBins / 2;
+  return bin < 0 ? 0 : (bin < kScoreBins ? bin : kScoreBins - 1);
+}
+
+// Overshoots are counted in eight bins to an octave, from 2^-24 to 2^24. A whole number up to 16
+// starts a bin of its own.
+inline constexpr int kOvershootBins = 384;
+inline constexpr int kOvershootBinShift = 20;
+inline constexpr int kFirstOvershootKey = (127 - 24) * 8;
+
+RANDASSAY_HOST_DEVICE inline int overshoot_bin(float overshoot) {
+  const int bin = (bit_cast<std::int32_t>(overshoot) >> kOvershootBinShift) - kFirstOvershootKey;
+  return bin < 0 ? 0 : (bin < kOvershootBins ? bin : kOvershootBins - 1);
+}
+
+// The plan's own counters. A sum of fractions has two: its whole part, and multiples of kTermUnit.
+struct Counter {
+  // What is counted of the rows with one CutKind and one Boundary::Kind.
+  enum : unsigned { kRows, kAtBoundary, kLeast, kMost = kLeast + 2, kOfBoundary = kMost + 2 };
+
+  enum : unsigned {
+    kError = 0,  // These three are sums of fractions, over the kept draws.
+    kVariance = 2,
+    kSquaredTerms = 4,
+    kDoubtfulDraws = 6,
+    kMaskedDraws,  // With the sum of their classes, and of the squares of those.
+    kMaskedSum,
+    kMaskedSquares,
+    kRanksToCut,
+    kBoundaries = kRanksToCut + kNearRanks + 1,
+    kOvershoots = kBoundaries + kNoCut * unsigned{Boundary::none} * kOfBoundary,
+    kByIndex = kOvershoots + kNoCut * kOvershootBins,
+    kByRank = kByIndex + kScoreBins,  // For each CutKind, and for kNoCut.
+    kByClass = kByRank + (kNoCut + 1) * kScoreBins,
+  };
+
+  RANDASSAY_HOST_DEVICE static unsigned of_boundary(int cut, int kind) {
+    return kBoundaries + (cut * int{Boundary::none} + kind) * kOfBoundary;
+  }
+};
+
+// The class that the block's ith value names, or -1 if it names none.
+RANDASSAY_HOST_DEVICE inline std::int64_t class_named(const Draws& draws, std::size_t i,
+                                                      std::uint32_t classes) {
+  const double x = draws.value(i) - draws.loc.at(i);
+  if (!(x >= 0 && x < classes)) return -1;
+  const auto index = static_cast<std::int64_t>(x);
+  return static_cast<double>(index) == x ? index : -1;
+}
+
+// Counts the draws of one thread. Its sums are exact, so no count depends on who had which draws.
+class Recorder {
+ public:
+  RANDASSAY_HOST_DEVICE Recorder(const Draws& draws, const Sink& sink, const RowRules& rules)
+      : draws_(draws), sink_(sink), slack_(rules.slack()) {}
+
+  // The block's ith value, which is the class `index`, or none if that is -1. It returns whether
+  // the class is a kept one.
+  RANDASSAY_HOST_DEVICE bool record(std::size_t i, std::int64_t index, const RowFacts& facts,
+                                    const Standing& standing) {
+    const bool is_possible = standing.zone == kKept || standing.zone == kDoubtful;
+    if (!facts.is_valid || index < 0 || !is_possible) {
+      record_fault(i, index, facts, standing);
+      return false;
+    }
+    if (++held_ == scalar::TermTotals::kMostTerms) flush();
+    if (facts.cut == kTopK) sink_.count(Counter::kRanksToCut + standing.ranks_to_cut);
+    if (facts.boundary.kind != Boundary::none) record_boundary(facts, standing);
+    if (standing.zone == kKept) {
+      record_score(i, facts, standing);
+      return true;
+    }
+    sink_.pad(i);
+    sink_.count(Counter::kDoubtfulDraws);
+    return false;
+  }
+
+  // Passes the sums on to the sink. It must follow the last draw.
+  RANDASSAY_HOST_DEVICE void flush() {
+    RANDASSAY_UNROLL
+    for (int sum = 0; sum < kTermSums; ++sum) sink_.add_to_sum(0, sum, terms_.sums[sum]);
+    terms_ = {};
+    pass_on(Counter::kError, error_);
+    pass_on(Counter::kVariance, variance_);
+    pass_on(Counter::kSquaredTerms, squared_terms_);
+    sink_.count_unspread(unspread_);
+    unspread_ = 0;
+    held_ = 0;
+    flush_boundary();
+  }
+
+ private:
+  // A term is within so many nats of 0, but for classes that the slack cannot make likely.
+  static constexpr double kTermRange = 32;
+
+  RANDASSAY_HOST_DEVICE void record_fault(std::size_t i, std::int64_t index, const RowFacts& facts,
+                                          const Standing& standing) const {
+    sink_.pad(i);
+    if (!facts.is_valid) return sink_.refuse(i);
+    if (index < 0)
+      return sink_.violate(::fabs(draws_.value(i)) <= DBL_MAX ? kNoClass : kNotFinite, i);
+    if (standing.zone == kMasked) {
+      sink_.violate(kMaskedClass, i);
+      sink_.count(Counter::kMaskedDraws);
+      sink_.count(Counter::kMaskedSum, index);
+      sink_.count(Counter::kMaskedSquares, index * index);
+      return;
+    }
+    sink_.violate(kBeyondCut, i);
+    sink_.count(Counter::kOvershoots + standing.zone * kOvershootBins +
+                overshoot_bin(standing.term));
+  }
+
+  RANDASSAY_HOST_DEVICE void record_score(std::size_t i, const RowFacts& facts,
+                                          const Standing& standing) {
+    const double spread = sink_.spread(i);
+    const float mass = standing.mass;
+    const float lower = static_cast<float>(spread) * mass;
+    const float upper = static_cast<float>(1 - spread) * mass;
+    const ScoreCode code = code_between(standing.below + lower, standing.above + upper);
+    // Errors in the weights move a score by their share of its tail, or of the other classes.
+    const float others = standing.below + standing.above;
+    const float tail = least_of(standing.below + lower, standing.above + upper);
+    const float moved = facts.error * least_of(others / tail, 1);
+    const auto reach = static_cast<ScoreCode>(moved * 0x1p24F);
+    sink_.put(i, {code - reach, code, code + reach});
+    unspread_ += mass < 0x1p-13 ? 1 : 0;
+
+    sink_.count(Counter::kByRank + facts.cut * kScoreBins + score_bin(code));
+    const float near = ::fabsf(standing.by_index);
+    const ScoreCode from_near = code_between(near + lower, upper - least_of(near + mass - 1, 0));
+    const int sign = 1 | bit_cast<std::int32_t>(standing.by_index) >> 31;
+    sink_.count(Counter::kByIndex + score_bin(sign * from_near));
+
+    terms_.add(standing.term, facts.variance,
+               facts.error * ::sqrtf(facts.variance) + slack_ * kTermRange, true);
+    error_ += rounded(facts.error + kTermUnit / 2);
+    variance_ += rounded(facts.variance);
+    squared_terms_ += rounded(least_of(standing.term * standing.term, 0x1p16F));
+  }
+
+  RANDASSAY_HOST_DEVICE void record_boundary(const RowFacts& facts, const Standing& standing) {
+    const unsigned at = Counter::of_boundary(facts.cut, facts.boundary.kind);
+    if (at != boundary_at_) flush_boundary();
+    boundary_at_ = at;
+    ++boundary_rows_;
+    at_boundary_ += standing.is_at_boundary;
+    const double error = facts.error;
+    least_ += rounded(facts.boundary.least * (1 - error) - kTermUnit / 2);
+    most_ += rounded(facts.boundary.most * (1 + error) + kTermUnit / 2);
+  }
+
+  RANDASSAY_HOST_DEVICE void flush_boundary() {
+    if (boundary_rows_ == 0) return;
+    sink_.count(boundary_at_ + Counter::kRows, boundary_rows_);
+    sink_.count(boundary_at_ + Counter::kAtBoundary, at_boundary_);
+    boundary_rows_ = at_boundary_ = 0;
+    pass_on(boundary_at_ + Counter::kLeast, least_);
+    pass_on(boundary_at_ + Counter::kMost, most_);
+  }
+
+  RANDASSAY_HOST_DEVICE static float least_of(float a, float b) { return a < b ? a : b; }
+
+  // As code_of(), without a branch that chance decides.
+  RANDASSAY_HOST_DEVICE static ScoreCode code_between(float below, float above) {
+    return code_of_tail(::copysignf(least_of(below, above), below - above));
+  }
+
+  RANDASSAY_HOST_DEVICE static double rounded(double x) {
+    return ::floor(x * (1 / kTermUnit) + 0.5) * kTermUnit;
+  }
+
+  RANDASSAY_HOST_DEVICE void pass_on(unsigned counter, double& sum) const {
+    const double whole = ::floor(sum);
+    sink_.count(counter, static_cast<Count>(static_cast<long long>(whole)));
+    sink_.count(counter + 1, static_cast<Count>((sum - whole) / kTermUnit));
+    sum = 0;
+  }
+
+  const Draws& draws_;
+  const Sink& sink_;
+  double slack_;
+  int held_ = 0;  // Draws since the last flush().
+  scalar::TermTotals terms_;
+  double error_ = 0;
+  double variance_ = 0;
+  double squared_terms_ = 0;
+  unsigned unspread_ = 0;
+  unsigned boundary_at_ = 0;  // The first counter of the rows that the next four are of.
+  unsigned boundary_rows_ = 0;
+  unsigned at_boundary_ = 0;
+  double least_ = 0;
+  double most_ = 0;
+};
+
+// The standing of every class, in rows that many draws share.
+struct TableView {
+  struct Entry {
+    std::int64_t row;
+    std::int64_t index;
+    const Standing* standing;
+  };
+
+  // Of the block's ith draw, whose first operand has the number of its row as its offset.
+  RANDASSAY_HOST_DEVICE Entry find(const Draws& draws, std::size_t i) const {
+    const std::int64_t row = draws.arguments[0].offset_of(i);
+    const std::int64_t index = class_named(draws, i, classes);
+    return {row, index, standings + row * classes + (index < 0 ? 0 : index)};
+  }
+
+  RANDASSAY_HOST_DEVICE unsigned counter_of(const Entry& entry) const {
+    const unsigned position = entry.standing->position;
+    return Counter::kByClass + entry.row * (counted + 1) +
+           (position < counted ? position : counted);
+  }
+
+  RANDASSAY_HOST_DEVICE void record(std::size_t i, const Entry& entry, const Sink& sink,
+                                    Recorder& recorder) const {
+    const Standing standing = *entry.standing;
+    if (recorder.record(i, entry.index, facts[entry.row], standing) && counted != 0)
+      sink.count(counter_of(entry));
+  }
+
+  const RowFacts* facts;
+  const Standing* standings;
+  std::uint32_t classes;
+  // So many of each row's likeliest classes have counters of their own, and one more is for the
+  // rest. If this is 0 there are none.
+  std::uint32_t counted;
+};
+
+}  // namespace randassay::stats::tokens

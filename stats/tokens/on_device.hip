@@ -1,0 +1,367 @@
+// One block of threads reads each draw's row (passes.hpp): once without a cut, and as a rule twice
+// with one. The second of those passes sums the classes above the cut's window, and puts the
+// classes within it in shared memory, where the cut is then found.
+//
+// Each thread has the same classes whatever the row's address, so the sums depend on its numbers
+// alone.
+#include "stats/tokens/on_device.hpp"
+
+#include <randassay/kernel.hpp>
+
+namespace randassay::stats::tokens {
+namespace {
+
+constexpr unsigned kMostThreads = 256;
+constexpr unsigned kFewestThreads = 64;
+constexpr unsigned kMostWaves = kMostThreads / 32;
+
+// A thread loads a batch of numbers at a time, in groups of neighbours.
+constexpr int kInGroup = 4;
+constexpr int kInBatch = 16;
+// Its sums stay in floats for so many batches.
+constexpr unsigned kBatchesInPiece = 8;
+// It can keep so many of a window's classes.
+constexpr unsigned kSlots = 32;
+
+static_assert(kFewestThreads * kSlots >= Buckets::kCount, "the counts take the slots' place");
+
+template <class T>
+struct alignas(kInGroup * sizeof(T)) Group {
+  T numbers[kInGroup];
+};
+
+// All threads get the merge of what each gave.
+template <class T>
+__device__ T combine_in_block(T own) {
+  struct Words {
+    unsigned words[sizeof(T) / sizeof(unsigned)];
+  };
+  __shared__ Words of_waves[kMostWaves];
+  for (int distance = warpSize / 2; distance > 0; distance /= 2) {
+    auto other = bit_cast<Words>(own);
+    RANDASSAY_UNROLL
+    for (unsigned& word : other.words) word = __shfl_xor(word, distance);
+    own.merge(bit_cast<T>(other));
+  }
+  __syncthreads();
+  if (threadIdx.x % warpSize == 0) of_waves[threadIdx.x / warpSize] = bit_cast<Words>(own);
+  __syncthreads();
+  own = bit_cast<T>(of_waves[0]);
+  for (unsigned wave = 1; wave < blockDim.x / warpSize; ++wave)
+    own.merge(bit_cast<T>(of_waves[wave]));
+  return own;
+}
+
+// A row's numbers as floats.
+template <bool kLogits>
+struct Loader {
+  // The class of a thread's jth number, in the batch that starts at `first`.
+  __device__ static unsigned index_of(unsigned first, int j) {
+    return first + (j / kInGroup * blockDim.x + threadIdx.x) * kInGroup + j % kInGroup;
+  }
+
+  template <class T>
+  __device__ float to_float(T stored) const {
+    if constexpr (sizeof(T) == sizeof(double)) {
+      return narrowed(stored, largest, kLogits);
+    } else {
+      return static_cast<float>(stored);
+    }
+  }
+
+  template <class T>
+  __device__ void load_as(unsigned first, float (&batch)[kInBatch]) const {
+    const T* numbers = static_cast<const T*>(origin) + offset;
+    const bool is_aligned = reinterpret_cast<std::uintptr_t>(numbers) % sizeof(Group<T>) == 0;
+    if (stride == 1 && is_aligned && first + kInBatch * blockDim.x <= size) {
+      Group<T> groups[kInBatch / kInGroup];
+      RANDASSAY_UNROLL
+      for (int j = 0; j < kInBatch; j += kInGroup)
+        groups[j / kInGroup] = *reinterpret_cast<const Group<T>*>(numbers + index_of(first, j));
+      RANDASSAY_UNROLL
+      for (int j = 0; j < kInBatch; ++j)
+        batch[j] = to_float(groups[j / kInGroup].numbers[j % kInGroup]);
+      return;
+    }
+    RANDASSAY_UNROLL
+    for (int j = 0; j < kInBatch; ++j) {
+      const unsigned i = index_of(first, j);
+      const float x = to_float(numbers[(i < size ? i : 0) * stride]);
+      batch[j] = i < size ? x : masked_number(kLogits);
+    }
+  }
+
+  // Calls use(number, class) for each of the thread's numbers, and end_piece() after each piece.
+  // Masked numbers fill up the last batch.
+  template <class Use, class EndPiece>
+  __device__ void for_each(Use use, EndPiece end_piece) const {
+    unsigned batches = 0;
+    for (unsigned first = 0; first < size; first += kInBatch * blockDim.x) {
+      float batch[kInBatch];
+      if (type == Type::f32) {
+        load_as<float>(first, batch);
+      } else if (type == Type::bf16) {
+        load_as<BFloat16>(first, batch);
+      } else if (type == Type::f16) {
+        load_as<Half>(first, batch);
+      } else {
+        load_as<double>(first, batch);
+      }
+      RANDASSAY_UNROLL
+      for (int j = 0; j < kInBatch; ++j) use(batch[j], index_of(first, j));
+      if (++batches % kBatchesInPiece == 0) end_piece();
+    }
+    end_piece();
+  }
+
+  const void* origin;
+  std::int64_t offset;
+  std::int64_t stride;
+  unsigned size;
+  Type type;
+  double largest;  // Of a row of doubles.
+};
+
+// Adds a class's weight `w`, whose log2 is `t`.
+__device__ void add_class(WeightSums<float>& sums, float x, bool is_before, bool is_after, float w,
+                          float t, float token) {
+  const bool is_below = x < token || (x == token && is_before);
+  if (is_below) sums.below += w;
+  if (!is_below && (is_before || is_after)) sums.above += w;
+  if (is_before) sums.before += w;
+  if (is_after) sums.after += w;
+  const float wt = w * t;
+  sums.first += wt;
+  sums.second += wt * t;
+}
+
+__device__ void add_to_upper(Upper& upper, float x, float from, const Scale& scale) {
+  if (x < from) {
+    upper.next = ::fmaxf(upper.next, x);
+    return;
+  }
+  upper.mass += scale.mass(x);
+  ++upper.count;
+  upper.lowest = ::fminf(upper.lowest, x);
+}
+
+// Selections make this pass from several places, and seldom.
+__device__ __attribute__((noinline)) Upper upper_in_row(Loader<true> loader, float from,
+                                                        Scale scale) {
+  Upper upper;
+  loader.for_each([&](float x, unsigned /*i*/) { add_to_upper(upper, x, from, scale); }, [] {});
+  return combine_in_block(upper);
+}
+
+__device__ __attribute__((noinline)) Upper upper_in_slots(unsigned kept, float from, Scale scale) {
+  const float* slots = device::shared_memory<float>() + threadIdx.x;
+  Upper upper;
+  for (unsigned k = 0; k < kept; ++k) add_to_upper(upper, slots[k * blockDim.x], from, scale);
+  return combine_in_block(upper);
+}
+
+// What one thread has of a window, and of the classes above it.
+struct Share {
+  Gathered gathered;  // For the whole block.
+  Sums over;
+  unsigned kept = 0;
+  unsigned before = 0;  // A bit for each slot whose class has a lower index than the token,
+  unsigned after = 0;   // and a higher one.
+};
+
+__device__ __attribute__((noinline)) Share gather_share(Loader<true> loader, Window window,
+                                                        bool with_whole, Token token, Scale scale) {
+  float* slots = device::shared_memory<float>() + threadIdx.x;
+  __syncthreads();
+  Gathered gathered;
+  Sums over;
+  WeightSums<float> piece;
+  unsigned kept = 0;
+  unsigned before = 0;
+  unsigned after = 0;
+  const auto use = [&](float x, unsigned i) {
+    if (!with_whole && x < window.low) return;
+    const float w = scale.weight(x);
+    const Count mass = Scale::mass_of(w);
+    gathered.whole_mass += mass;
+    const bool is_over = x > window.high;
+    gathered.mass_over += is_over ? mass : 0;
+    gathered.count_over += is_over ? 1 : 0;
+    add_class(piece, x, i<token.index, i> token.index, is_over ? w : 0,
+              scale.difference(x) * scale.factor, token.number);
+    if (is_over || x < window.low) return;
+    const unsigned slot = kept++ % kSlots;
+    slots[slot * blockDim.x] = x;
+    before |= (i < token.index ? 1U : 0U) << slot;
+    after |= (i > token.index ? 1U : 0U) << slot;
+  };
+  loader.for_each(use, [&] {
+    over.merge(piece);
+    piece = {};
+  });
+  if (!with_whole) gathered.whole_mass = 0;
+  gathered.overflowed = kept > kSlots ? 1 : 0;
+  return {combine_in_block(gathered), over, kept, before, after};
+}
+
+template <bool kLogits>
+class BlockReader {
+ public:
+  __device__ explicit BlockReader(const Row& row)
+      : loader_{row.origin, row.offset, row.stride, row.size, row.type, 0} {
+    struct Largest {
+      __device__ void merge(const Largest& other) { value = ::fmax(value, other.value); }
+      double value;
+    };
+    if (row.is_narrow()) return;
+    Largest largest{-INFINITY};
+    for (unsigned i = threadIdx.x; i < row.size; i += blockDim.x) largest.merge({row.stored(i)});
+    loader_.largest = combine_in_block(largest).value;
+  }
+
+  __device__ float number(unsigned i) const {
+    const double x = number_at(loader_.origin, loader_.type, loader_.offset + i * loader_.stride);
+    return loader_.type == Type::f64 ? loader_.to_float(x) : static_cast<float>(x);
+  }
+  __device__ double shift() const { return loader_.largest; }
+
+  __device__ Sums sums(const Token& token, const Scale& scale) const {
+    Sums sums;
+    WeightSums<float> piece;
+    const auto add = [&](float x, bool is_before, bool is_after) {
+      const float t = kLogits ? scale.difference(x) * scale.factor : scale.rough_octaves(x);
+      add_class(piece, x, is_before, is_after, kLogits ? ::exp2f(t) : x * scale.factor, t,
+                token.number);
+    };
+    if (window_.holds(scale.floor)) {
+      const float* slots = device::shared_memory<float>() + threadIdx.x;
+      for (unsigned k = 0; k < share_.kept; ++k)
+        add(slots[k * blockDim.x], (share_.before >> k & 1) != 0, (share_.after >> k & 1) != 0);
+      sums = share_.over;
+      sums.merge(piece);
+      return combine_in_block(sums);
+    }
+    const auto use = [&](float x, unsigned i) {
+      add(x, i<token.index, i> token.index);
+      piece.extremes.merge({x, !kLogits && x < 0 ? 1U : 0U});
+    };
+    loader_.for_each(use, [&] {
+      sums.merge(piece);
+      piece = {};
+    });
+    return combine_in_block(sums);
+  }
+
+  __device__ Extremes survey(const Buckets* buckets) const {
+    unsigned* counts = device::shared_memory<unsigned>();
+    for (unsigned i = threadIdx.x; i < Buckets::kCount; i += blockDim.x) counts[i] = 0;
+    __syncthreads();
+    // These buckets put every logit in the last, which is not counted.
+    const Buckets own = buckets != nullptr ? *buckets : Buckets{INFINITY, 1};
+    Extremes extremes;
+    const auto use = [&](float x, unsigned /*i*/) {
+      extremes.merge({x, std::isnan(x) ? 1U : 0U});
+      const int bucket = own.of(x);
+      if (bucket != Buckets::kCount - 1) atomicAdd(&counts[bucket], 1U);
+    };
+    loader_.for_each(use, [] {});
+    return combine_in_block(extremes);
+  }
+  __device__ static const unsigned* counts() { return device::shared_memory<unsigned>(); }
+
+  __device__ Upper upper(float from, const Scale& scale) const {
+    return upper_in_row(loader_, from, scale);
+  }
+  __device__ Gathered gather(const Window& window, bool with_whole, const Token& token,
+                             const Scale& scale) {
+    share_ = gather_share(loader_, window, with_whole, token, scale);
+    window_ = share_.gathered.overflowed == 0 ? window : Window{};
+    return share_.gathered;
+  }
+  __device__ Upper upper_in_window(float from, const Scale& scale) const {
+    return upper_in_slots(share_.kept, from, scale);
+  }
+  // So many classes seldom give any thread more than its slots.
+  __device__ static unsigned capacity() { return blockDim.x * kSlots / 2; }
+
+  __device__ static int thread() { return static_cast<int>(threadIdx.x); }
+  __device__ static int threads() { return static_cast<int>(blockDim.x); }
+  template <class T>
+  __device__ static T combine(const T& own) {
+    return combine_in_block(own);
+  }
+  __device__ static float sum_before(float own) {
+    __shared__ float of_waves[kMostWaves];
+    const unsigned lane = threadIdx.x % warpSize;
+    float sum = own;
+    for (unsigned distance = 1; distance < static_cast<unsigned>(warpSize); distance *= 2) {
+      const float earlier = __shfl_up(sum, distance);
+      if (lane >= distance) sum += earlier;
+    }
+    if (lane + 1 == static_cast<unsigned>(warpSize)) of_waves[threadIdx.x / warpSize] = sum;
+    __syncthreads();
+    for (unsigned wave = 0; wave < threadIdx.x / warpSize; ++wave) sum += of_waves[wave];
+    return sum - own;
+  }
+
+ private:
+  Loader<kLogits> loader_;
+  Window window_;
+  Share share_;
+};
+
+template <bool kLogits, bool kMayCut>
+__global__ void __launch_bounds__(kMostThreads, 4)
+    score_rows(Draws draws, RowRules rules, Sink sink) {
+  const std::size_t i = blockIdx.x;
+  rules.are_logits = kLogits;  // So that the compiler knows it.
+  const Row row(draws, i, rules);
+  const std::int64_t index = class_named(draws, i, row.size);
+  Placed placed;
+  if (row.settings.are_valid()) {
+    BlockReader<kLogits> reader(row);
+    const auto token = static_cast<std::uint32_t>(index < 0 ? 0 : index);
+    if constexpr (kMayCut) {
+      placed = place_in_cut_row(reader, row, token);
+    } else {
+      placed = place_in_whole_row(reader, row, token);
+    }
+  }
+  if (threadIdx.x != 0) return;
+  Recorder recorder(draws, sink, rules);
+  recorder.record(i, index, placed.facts, placed.standing);
+  recorder.flush();
+}
+
+constexpr unsigned kLookUpsInThread = 32;
+
+__global__ void __launch_bounds__(kMostThreads)
+    look_up_draws(TableView table, Draws draws, RowRules rules, Sink sink) {
+  Recorder recorder(draws, sink, rules);
+  const std::size_t step = std::size_t{gridDim.x} * kMostThreads;
+  for (std::size_t i = std::size_t{blockIdx.x} * kMostThreads + threadIdx.x; i < draws.count;
+       i += step)
+    table.record(i, table.find(draws, i), sink, recorder);
+  recorder.flush();
+}
+
+}  // namespace
+
+void score_on_device(const Draws& draws, const RowRules& rules, bool may_cut, const Sink& sink) {
+  const bool is_short = draws.arguments[kNumbers].lengths[0] <= 2 * kMostThreads * kInBatch;
+  const unsigned threads = is_short ? kFewestThreads : kMostThreads;
+  auto* kernel = rules.are_logits ? score_rows<true, false> : score_rows<false, false>;
+  if (may_cut) kernel = score_rows<true, true>;
+  device::launch(
+      kernel,
+      {static_cast<unsigned>(draws.count), threads, may_cut ? threads * kSlots * sizeof(float) : 0},
+      draws, rules, sink);
+}
+
+void look_up_on_device(const TableView& table, const Draws& draws, const RowRules& rules,
+                       const Sink& sink) {
+  const unsigned blocks = device::blocks_for(draws.count, kMostThreads * kLookUpsInThread);
+  device::launch(look_up_draws, {blocks, kMostThreads}, table, draws, rules, sink);
+}
+
+}  // namespace randassay::stats::tokens
