@@ -35,7 +35,8 @@ randassay_add_layer(report LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
 randassay_add_layer(sources USES support device LIBRARIES fmt::fmt hwy::hwy)
 randassay_add_layer(stats USES support device report sources LIBRARIES Boost::boost Eigen3::Eigen
                     fmt::fmt hwy::hwy hwy::hwy_contrib TBB::tbb ${CMAKE_DL_LIBS})
-randassay_add_layer(generators USES sources stats LIBRARIES fmt::fmt hwy::hwy ${CMAKE_DL_LIBS})
+randassay_add_layer(generators USES sources stats LIBRARIES Eigen3::Eigen fmt::fmt hwy::hwy
+                    ${CMAKE_DL_LIBS})
 randassay_add_layer(runs USES sources report LIBRARIES Boost::boost fmt::fmt)
 randassay_add_layer(commands USES stats generators runs LIBRARIES Boost::boost fmt::fmt hwy::hwy
                     hwy::hwy_contrib TBB::tbb)

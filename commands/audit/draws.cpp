@@ -36,8 +36,9 @@ Plan plan_for(const Question& question, const BinnedLaw& bins, Sampling sampling
 DrawAccumulator::DrawAccumulator(const Question& question)
     : DrawAccumulator(
           question,
-          std::make_shared<BinnedLaw>(question.distribution, question.type,
-                                      question.n.value_or(kMostToAudit)),
+          std::make_shared<BinnedLaw>(
+              question.distribution, question.type,
+              std::min(question.n.value_or(kMostToAudit), question.most_binned)),
           question.options.quasi_random ? Sampling::quasi_random : Sampling::independent) {}
 
 DrawAccumulator::DrawAccumulator(const Question& question, std::shared_ptr<const BinnedLaw> bins,

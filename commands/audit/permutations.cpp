@@ -43,6 +43,8 @@ class PermutationAccumulator final : public Accumulator {
   void clear() override { std::ranges::fill(counts_, empty_); }
 
   void judge(std::uint64_t n, Report& report) override {
+    std::erase_if(report.facts, [](const Fact& fact) { return fact.name == "device"; });
+    describe_device(report, false);
     report.checks = stats::check_permutations(total());
     const auto rows = static_cast<double>(total().rows);
     report.enough_data = rows > 0 && n >= kFewestToJudge;

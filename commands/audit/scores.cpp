@@ -29,8 +29,8 @@ constexpr double kMostSlack = 0.5;
 
 Memory memory_of(bool on_gpu) { return on_gpu ? Memory::device : Memory::host; }
 
-std::unique_ptr<Accumulator> make_sketch(Question question, const std::shared_ptr<const Law>& law,
-                                         const SketchChoice& choice) {
+Question question_of_scores(Question question, const std::shared_ptr<const Law>& law,
+ const SketchChoice& choice) {
   question.distribution = Distribution("scores", law);
   question.type = Type::f32;
   question.options.bounds = {};
@@ -38,10 +38,8 @@ std::unique_ptr<Accumulator> make_sketch(Question question, const std::shared_pt
   question.rounding = {};
   // An Auditor does not know its length in time to choose fewer bins, and must agree.
   if (question.n < kFinelyBinned) question.n = {};
-  if (!choice.has_few_bins) return std::make_unique<DrawAccumulator>(question);
-  return std::make_unique<DrawAccumulator>(
-      question, std::make_shared<BinnedLaw>(question.distribution, question.type, 0),
-      question.options.quasi_random ? Sampling::quasi_random : Sampling::independent);
+  question.most_binned = choice.most_binned;
+  return question;
 }
 
 // Checks, and then takes over, the shape that the arguments give to a source's values.
@@ -78,7 +76,12 @@ SketchChoice BoundLaw::sketch_choice() const {
   constexpr std::size_t kCostly = 1024;
   const std::size_t size = arguments.draw_size();
   const bool is_costly = scorer->draws_before_tables() != 0 && scorer->cost(size) >= kCostly * size;
-  return {scorer->on_gpu(), scorer->on_gpu() && !is_costly, scorer->plan().of_classes};
+  SketchChoice choice{scorer->on_gpu(), scorer->on_gpu() && !is_costly};
+  // A scorer of classes counts their shape itself, and a vector's scores mix several values. That
+  // leaves nothing for the finest bins to find.
+  if (scorer->plan().of_classes) choice.most_binned = 1024;
+  if (size > 1) choice.most_binned = 4096;
+  return choice;
 }
 
 ScoringRequest scoring_request(const Question& question, bool is_one_of_many) {
@@ -128,7 +131,7 @@ std::unique_ptr<Accumulator> make_score_accumulator(const Question& question) {
 ScoreAccumulator::ScoreAccumulator(const Question& question, const SketchChoice& choice)
     : allowance_(scoring_request(question, false).allowance),
       uses_gpu_(choice.uses_gpu),
-      sketch_(make_sketch(question, score_law_, choice)),
+      sketch_(std::make_unique<DrawAccumulator>(question_of_scores(question, score_law_, choice))),
       sketch_blocks_(sketch_->blocks()),
       scores_(sketch_blocks_.workers) {}
 
@@ -324,10 +327,12 @@ void ScoreAccumulator::judge_after(std::uint64_t earlier, std::uint64_t n, Repor
   std::vector<Count> common(Sink::kCommonCounters);
   std::vector<Check> statistical;
   std::string far_out;
+  bool ranges_are_strict = false;
   for (auto& [name, counts] : side_counts_) {
     std::ranges::transform(common, counts.total(), common.begin(), std::plus());
     std::ranges::move(counts.constraint_checks(earlier), std::back_inserter(report.checks));
     std::ranges::move(counts.statistical_checks(allowance_), std::back_inserter(statistical));
+    ranges_are_strict = ranges_are_strict || counts.plan().ranges_are_strict;
     if (far_out.empty()) far_out = counts.first_far_out(earlier);
     if (std::ranges::count(report.notes, counts.plan().meaning) == 0)
       report.notes.push_back(counts.plan().meaning);
@@ -337,7 +342,8 @@ void ScoreAccumulator::judge_after(std::uint64_t earlier, std::uint64_t n, Repor
   const std::size_t own_checks = report.checks.size();
 
   const bool is_text = allowance_.rounding_at(1) != 0;
-  score_law_->carry(common, static_cast<double>(n), allowance_.strict || is_text);
+  score_law_->carry(common, static_cast<double>(n),
+                    allowance_.strict || is_text || ranges_are_strict);
   score_law_->of_classes = std::ranges::all_of(
       side_counts_, [](const auto& each) { return each.second.plan().of_classes; });
   sketch_->judge(n, report);

@@ -20,8 +20,7 @@ namespace randassay::commands {
 struct SketchChoice {
   bool uses_gpu = false;  // For the scores, or for their sketch too.
   bool sketches_on_gpu = false;
-  // The scores of classes need few bins, since their scorer counts their shape itself.
-  bool has_few_bins = false;
+  std::uint64_t most_binned = kMostToAudit;  // As in Question.
 };
 
 // A distribution, ready to score values of a known type and shape.

@@ -3,7 +3,9 @@
 
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <numbers>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -69,6 +71,9 @@ struct Draw {
   }
 };
 
+// Fills a whole draw, from the random numbers of its first index.
+using VectorSampler = std::function<void(const Draw&, std::span<double>)>;
+
 struct Control {
   std::string_view name;
   std::string_view summary;
@@ -80,6 +85,8 @@ struct Control {
   std::optional<Bounds> claimed_bounds = {};
   // Unset: f32, or a 64-bit integer for a discrete law.
   std::optional<Type> type = {};
+  // Gives the sampler of one law of vectors. Where that is null, `sample` serves.
+  VectorSampler (*prepare)(const Distribution&) = nullptr;
 };
 
 std::vector<Control> general_controls();
@@ -87,8 +94,10 @@ std::vector<Control> classic_controls();
 std::vector<Control> varying_controls();
 std::vector<Control> dependence_controls();
 std::vector<Control> token_controls();
+std::vector<Control> vector_controls();
 
 double sound_shuffle(const Draw& draw);
 double sound_token(const Draw& draw);
+VectorSampler sound_vectors(const Distribution& law);
 
 }  // namespace randassay::generators::flawed

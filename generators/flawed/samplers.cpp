@@ -77,18 +77,32 @@ class ControlSource final : public Source {
       : Source(std::move(info)),
         sampled_(sampled_by(control, *request.distribution)),
         sample_(control.sample),
+        prepare_(control.prepare),
         key_(Draw::mix(Draw::mix(request.spec.seed) + request.spec.subsequence)),
         offset_(request.spec.offset),
         variant_(variant) {
     const Distribution& all = sampled_.distribution;
     for (std::size_t i = 0; all.varies() && i < std::min(cycle_, kMostLawsKept); ++i)
       kept_.push_back(all.at(i));
+    if (prepare_ == nullptr || all.draw_shape().empty()) return;
+    if (flawed::VectorSampler first = prepare_(all.at(0)))
+      kept_samplers_.push_back(std::move(first));
+    for (std::size_t i = 1; i < kept_.size() && !kept_samplers_.empty(); ++i)
+      kept_samplers_.push_back(prepare_(kept_[i]));
   }
 
   View produce(std::uint64_t first, std::size_t count, void* scratch) override {
+    std::vector<double> vector(
+        kept_samplers_.empty() ? 0 : count_of(sampled_.distribution.draw_shape()));
+    const auto next = [&](std::uint64_t index) {
+      if (vector.empty()) return value_at(index);
+      const std::size_t within = index % vector.size();
+      if (within == 0 || index == first) fill(index - within, vector);
+      return vector[within];
+    };
     visit(info().type, [&]<class T>(T) {
       for (std::size_t i = 0; i < count; ++i) {
-        static_cast<T*>(scratch)[i] = narrow<T>(value_at(first + i), sampled_.origin);
+        static_cast<T*>(scratch)[i] = narrow<T>(next(first + i), sampled_.origin);
       }
     });
     return {scratch, count, info().type};
@@ -107,6 +121,14 @@ class ControlSource final : public Source {
     return place < kept_.size() ? sample_under(kept_[place]) : sample_under(all.at(place));
   }
 
+  void fill(std::uint64_t index, std::span<double> vector) const {
+    const Distribution& all = sampled_.distribution;
+    const Draw draw{all, key_, offset_ + index, *info().size, variant_};
+    const std::size_t place = index / vector.size() % cycle_;
+    if (place < kept_samplers_.size()) return kept_samplers_[place](draw, vector);
+    prepare_(all.at(place))(draw, vector);
+  }
+
   static inline std::atomic<std::uint64_t> sources_made = 0;
 
   std::uint64_t number_ = ++sources_made;
@@ -114,7 +136,9 @@ class ControlSource final : public Source {
   // Arguments that vary are taken in row-major order, again and again.
   std::size_t cycle_ = count_of(sampled_.distribution.batch_shape());
   std::vector<Distribution> kept_;
+  std::vector<flawed::VectorSampler> kept_samplers_;  // Empty unless the draws are vectors.
   double (*sample_)(const Draw&);
+  flawed::VectorSampler (*prepare_)(const Distribution&);
   std::uint64_t key_;
   std::uint64_t offset_;
   int variant_;
@@ -156,8 +180,9 @@ std::unique_ptr<Source> open_control(const Control& control, const Request& requ
   }
   const Shape& batch = distribution.batch_shape();
   const auto is_long = [](std::size_t length) { return length > 1; };
+  const bool fills_vectors = control.prepare != nullptr && control.prepare(first) != nullptr;
   // Arrays that need the values' own axes to be broadcast cannot be taken in order.
-  if ((!first.has_law() && !samples_tokens && !first.is(find_family("permutation"))) ||
+  if ((!first.has_law() && !samples_tokens && !fills_vectors && !first.is(find_family("permutation"))) ||
       !std::all_of(std::ranges::find_if(batch, is_long), batch.end(), is_long)) {
     throw Unsupported(
         fmt::format("{} does not sample {:.200}", spec.name, distribution.to_string()));
@@ -195,11 +220,12 @@ Generator make_generator(std::string_view family, const Control& control) {
 
 std::vector<Generator> flawed_samplers() {
   std::vector<Generator> all = quasi_random_controls();
-  all.push_back(make_generator("reference",
-                               {"inverse_cdf", "a sound sampler of any distribution", "", sound}));
+  Control reference{"inverse_cdf", "a sound sampler of any distribution", "", sound};
+  reference.prepare = flawed::sound_vectors;
+  all.push_back(make_generator("reference", reference));
   for (const auto table :
        {flawed::general_controls, flawed::dependence_controls, flawed::classic_controls,
-        flawed::varying_controls, flawed::token_controls}) {
+        flawed::varying_controls, flawed::token_controls, flawed::vector_controls}) {
     for (const Control& control : table()) all.push_back(make_generator("flawed", control));
   }
   return all;

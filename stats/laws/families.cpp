@@ -54,6 +54,14 @@ struct FamilyTable {
       {"categorical", {{"w", {}, list}}, make_law<class CategoricalLaw>, true},
       {"logits", {{"logits", {}, vector}, {"temperature", 1, keyword}, {"top_k", 0, keyword}, {"top_p", 1, keyword}, {"min_p", 0, keyword}}, make_law<class LogitsModel>, true},
       {"permutation", {{"length"}, {"loc", 0, keyword}}, make_law<class PermutationModel>},
+      {"subset", {{"n", {}, whole}, {"k", {}, whole}, {"loc", 0, keyword}}, make_law<class SubsetModel>, true},
+      {"without_replacement", {{"weights", {}, vector}, {"k", {}, whole}, {"loc", 0, keyword}}, make_law<class WithoutReplacementModel>, true},
+      {"multinomial", {{"n", {}, whole}, {"p", {}, list}}, make_law<class MultinomialModel>, true},
+      {"dirichlet", {{"a", {}, list}}, make_law<class DirichletModel>, true},
+      {"multivariate_normal", {{"mean", {}, vector}, {"covariance", {}, matrix, "cov"}}, make_law<class MultivariateNormalModel>, true},
+      {"multivariate_t", {{"df"}, {"loc", {}, vector}, {"shape", {}, matrix}}, make_law<class MultivariateTModel>, true},
+      {"sphere", {{"d", {}, whole}}, make_law<class SphereModel>, true},
+      {"orthogonal", {{"d", {}, whole}}, make_law<class OrthogonalModel>, true},
   };
   // clang-format on
 };

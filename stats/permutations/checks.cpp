@@ -13,7 +13,7 @@
 
 #include <randassay/detail/wording.hpp>
 
-#include "stats/checks/evidence.hpp"
+#include "stats/checks/most_divergent.hpp"
 #include "stats/numerics/tails.hpp"
 #include "stats/permutations/counts.hpp"
 
@@ -54,15 +54,9 @@ Check check_rare_events(std::string name, std::string_view what, double seen, do
 Check check_table(std::string name, std::size_t size,
                   const std::function<Discrepancy(std::size_t)>& entry,
                   const std::function<std::string(std::size_t)>& event) {
-  std::size_t worst = 0;
-  double divergence = 0;
-  for (std::size_t i = 0; i < size; ++i) {
-    const Discrepancy here = entry(i);
-    if (!here.may_exceed(divergence) || here.divergence() <= divergence) continue;
-    divergence = here.divergence();
-    worst = i;
-  }
-  return entry(worst).check(std::move(name), log_smallest_of(-divergence, 2.0 * size),
+  const std::size_t worst = most_divergent(size, entry);
+  return entry(worst).check(std::move(name),
+                            log_smallest_of(-entry(worst).divergence(), 2.0 * size),
                             fmt::format("P({})", event(worst)));
 }
 

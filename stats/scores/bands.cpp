@@ -146,10 +146,12 @@ double log_chernoff(int degree, double sum, double n, double slack) {
   double tilt = std::copysign(
       std::min(std::abs(sum) / n / classes().variances[degree], 500 / classes().largest[degree]),
       sum);
-  for (int i = 0; i < 40; ++i, tilt *= 0.8) {
+  for (int i = 0; i < 40 && sum != 0; ++i, tilt *= 0.8) {
     ByClass grown;
     std::ranges::transform(score, grown.begin(), [&](double x) { return std::expm1(tilt * x); });
-    best = std::min(best, n * std::log1p(classes().mean_of(grown, slack)) - tilt * sum);
+    const double bound = n * std::log1p(classes().mean_of(grown, slack)) - tilt * sum;
+    if (best < 0 && bound > best) break;  // The best tilt is passed.
+    best = std::min(best, bound);
   }
   return best;
 }

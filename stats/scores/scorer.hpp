@@ -25,9 +25,10 @@ namespace randassay::stats {
 struct CountPlan {
   // What no sound draw ever breaks.
   struct Constraint {
-    std::string check;   // "bounds"
-    std::string broken;  // "outside the support", which follows "3 values are"
-    std::string kept;    // "every finite value is within the support of its law"
+    std::string check;           // "bounds"
+    std::string broken;          // "outside the support", which follows "3 values are"
+    std::string kept;            // "every finite value is within the support of its law"
+    std::string unit = "value";  // What breaks it: a value, or a whole draw.
   };
   // A sum of Terms, which is the best test of one parameter.
   struct Likelihood {
@@ -62,6 +63,8 @@ struct CountPlan {
   std::function<void(std::span<const Count> counters, bool is_alone, Report& report)> complete = {};
   // Whether the values are class numbers, whose scores have no moments worth reporting.
   bool of_classes = false;
+  // Whether even correctly rounded draws need their scores' ranges, as a vector's do.
+  bool ranges_are_strict = false;
 };
 
 struct ScoringRequest {

@@ -148,15 +148,16 @@ std::vector<Check> SideCounts::constraint_checks(std::uint64_t shift) const {
     const Noted& noted = noted_[Sink::kFirstConstraint + i];
     const auto count = static_cast<double>(noted.count);
     Check& check = checks.emplace_back(Check{constraint.check, count, 0, constraint.kept, 0});
-    check.effect = {"count of values that are " + constraint.broken, count, 0};
+    check.effect = {fmt::format("count of {}s that are {}", constraint.unit, constraint.broken),
+                    count, 0};
     if (noted.count == 0) continue;
     check.log_p = kLogImpossible;
     check.violations = noted.count;
     check.place.first = noted.first + shift;
     check.detail = fmt::format("{} {} {}; the {} at index {} {}", with_commas(noted.count),
-                               noted.count == 1 ? "value is" : "values are", constraint.broken,
-                               noted.count == 1 ? "one" : "first", with_commas(noted.first + shift),
-                               noted.description);
+                               constraint.unit + (noted.count == 1 ? " is" : "s are"),
+                               constraint.broken, noted.count == 1 ? "one" : "first",
+                               with_commas(noted.first + shift), noted.description);
   }
   return checks;
 }
@@ -193,7 +194,8 @@ std::vector<PowerClaim> SideCounts::power_claims(const Allowance& allowance, con
   // NaNs and values out of bounds are claimed along with the extremes.
   for (const CountPlan::Constraint& constraint : plan_.constraints) {
     if (constraint.check != "non_finite" && constraint.check != "bounds")
-      claims.push_back({constraint.check, "any value that is " + constraint.broken});
+      claims.push_back(
+          {constraint.check, fmt::format("any {} that is {}", constraint.unit, constraint.broken)});
   }
   return claims;
 }

@@ -39,8 +39,7 @@ TEST_P(Control, FailsByNameAndFromAPipeAlike) {
                                   " --bounds open-closed --json b");
   EXPECT_EQ(piped.status, 1) << piped.err;
   const auto checks = [&](const std::string& file) {
-    const std::string json = shell.read(file);
-    return json.substr(json.find("\"checks\""), json.find("\"notes\"") - json.find("\"checks\""));
+    return nlohmann::json::parse(shell.read(file)).at("checks");
   };
   EXPECT_EQ(checks("a"), checks("b"));
 }

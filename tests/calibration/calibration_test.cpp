@@ -12,7 +12,9 @@
 #include "tests/audit/samples.hpp"
 #include "tests/calibration/alarms.hpp"
 #include "tests/gpu.hpp"
+#include "tests/laws/samplers.hpp"
 #include "tests/slow.hpp"
+#include "tests/vectors/samplers.hpp"
 
 namespace randassay::tests {
 namespace {
@@ -201,6 +203,32 @@ TEST(Calibration, OfAuditWithAShape) {
     });
   };
   calibrate("audit with a shape", {{60, 8100}, {1000, 8100}, {20'000, 2700}, {600'000, 540}}, run);
+}
+
+TEST(Calibration, OfFurtherLaws) {
+  const auto run = [](std::size_t n, std::uint64_t seed) {
+    const ScalarCase& each = scalar_cases()[seed % scalar_cases().size()];
+    const std::uint64_t turn = seed / scalar_cases().size();
+    Options options = on_one_thread();
+    options.strict = turn % 4 != 0 && turn / 4 % 2 == 0;
+    const std::vector<double> x = draw(
+        n, [&](Engine& e) { return each.sample(1, e); }, seed);
+    return in_some_type(turn, {each.distribution, nullptr}, x,
+                        [&](View values) { return audit(values, each.distribution, options); });
+  };
+  calibrate("audit of further laws", {{200, 4000}, {5000, 2000}, {100'000, 1000}}, run);
+}
+
+TEST(Calibration, OfVectors) {
+  const auto run = [](std::size_t draws, std::uint64_t seed) {
+    const VectorCase& each = vector_cases()[seed % vector_cases().size()];
+    const std::uint64_t turn = seed / vector_cases().size();
+    Options options = on_one_thread();
+    options.strict = turn % 4 != 0 && turn / 4 % 2 == 0;
+    return in_some_type(turn, {each.law, nullptr}, each.draws(draws, seed),
+                        [&](View values) { return audit(values, each.law, options); });
+  };
+  calibrate("audit of vectors", {{30, 7600}, {1000, 7600}, {30'000, 1900}}, run);
 }
 
 TEST(Calibration, OfPermutations) {

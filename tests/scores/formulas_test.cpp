@@ -27,7 +27,7 @@ const char* const kLaws[] = {
     "truncated_normal(0,1,-1e-4,1e-4)", "logistic(1,2)", "pareto(0.3,2)", "pareto(50,1)",
     "triangular(-1,0.5,3)", "triangular(0,0,1)", "triangular(0,1,1)", "wald(1,0.01)", "wald(2,3)",
     "wald(1,1e4)", "inverse_gamma(0.5,2)", "inverse_gamma(30,1)", "f(1,1)", "f(5,200)",
-    "f(3000,4000)", "uniform_int(-3,1000)", "bernoulli(1e-9)", "bernoulli(1)", "binomial(0,0.5)",
+    "f(3000,4000)", "hypergeometric(0,5,3)", "hypergeometric(10,20,15)", "hypergeometric(1e15,1e6,9e14)", "hypergeometric(9e5,1e6,1e6)", "hypergeometric(1e5,1e12,7e11)", "hypergeometric(7e7,1e12,1e9)", "zipf(1.2)", "zipf(2.5)", "zipf(14)", "uniform_int(-3,1000)", "bernoulli(1e-9)", "bernoulli(1)", "binomial(0,0.5)",
     "binomial(20,0.3)", "binomial(7,1)", "binomial(1900,0.75)", "binomial(1e9,0.25)",
     "binomial(1e15,1e-14)", "poisson(0)", "poisson(1e-5)", "poisson(5)", "poisson(11)",
     "poisson(1000)", "poisson(1e14)", "geometric(1)", "geometric(0.3)", "geometric(1e-9)",

@@ -17,6 +17,7 @@ struct LinearTerm {
 #include "stats/scores/formulas/gamma_kin-inl.hpp"
 #include "stats/scores/formulas/von_mises-inl.hpp"
 #include "stats/scores/formulas/discrete-inl.hpp"
+#include "stats/scores/formulas/summed-inl.hpp"
 // clang-format on
 
 template <class Formula>

@@ -35,6 +35,8 @@
   FORMULA(inverse_gamma, InverseGammaFormula) \
   FORMULA(f, FFormula) \
   FORMULA(von_mises, VonMisesFormula) \
+  FORMULA(hypergeometric, HypergeometricFormula) \
+  FORMULA(zipf, ZipfFormula) \
   FORMULA(uniform_int, UniformIntFormula) \
   FORMULA(bernoulli, BernoulliFormula) \
   FORMULA(binomial, BinomialFormula) \

@@ -1,0 +1,304 @@
+// multivariate_normal(mean,covariance), and multivariate_t(df,loc,shape), which is such a normal
+// over the root of one chi-square that is divided by its df.
+//
+// Whitened, a normal's coordinates are independent. A t's next one, given m others whose squares
+// sum to Q, is sqrt((df + Q) / (df + m)) times a t with df + m (Ding, Amer. Statist. 70, 2016). The
+// whole sum of squares, the squared radius, is a chi-square or a multiple of an F.
+#include <fmt/format.h>
+
+#include <mutex>
+#include <optional>
+
+#include <randassay/detail/wording.hpp>
+
+#include "stats/scores/formulas/one_at_a_time.hpp"
+#include "stats/vectors/model.hpp"
+#include "stats/vectors/vector_scorer.hpp"
+#include "stats/vectors/whitening.hpp"
+
+namespace randassay::stats {
+namespace {
+
+using Eigen::Index;
+
+constexpr double kMostCoordinates = 4096;
+// Minus the logarithm of a chance that is taken for none at all.
+constexpr double kNever = 60;
+// So many deviations out, squares would overflow.
+constexpr double kFarthest = 1e100;
+
+enum Counter : unsigned { kDeterminedValues, kPivotedDraws, kCounters };
+constexpr int kRadiusTable = 0;
+
+// A sum of squares of numbers that are each within a range.
+void add_square(Bracket& sum, double x, double error) {
+  const double least = std::max(0.0, std::abs(x) - error);
+  const double most = std::abs(x) + error;
+  sum = {sum.low + least * least, sum.x + x * x, sum.high + most * most};
+}
+
+void check_mean(std::span<const double> mean, const char* name) {
+  const auto bad = std::ranges::find_if_not(mean, [](double x) { return std::isfinite(x); });
+  if (bad == mean.end()) return;
+  throw ArgumentError(
+      fmt::format("{} is {} at coordinate {}; it must be finite", name, *bad, bad - mean.begin()));
+}
+
+template <bool kIsStudent>
+class EllipticalScorer final : public VectorScorer {
+  static constexpr std::size_t kMean = kIsStudent ? 1 : 0;
+  static constexpr std::size_t kMatrix = kMean + 1;
+
+ public:
+  static constexpr bool kDiscrete = false;
+
+  static Shape shape_of(Parameters given) {
+    const char* mean_name = kIsStudent ? "loc" : "mean";
+    const char* matrix_name = kIsStudent ? "shape" : "covariance";
+    if (kIsStudent) positive(given[0], "df");
+    const std::size_t size = last_length(given.argument(kMean), mean_name, 1, kMostCoordinates);
+    const View& matrix = given.argument(kMatrix).array();
+    const Shape shape = matrix.shape();
+    if (shape.back() != size || shape.end()[-2] != size) {
+      throw ArgumentError(
+          fmt::format("{} has the shape {}, whose last two lengths must be the {} of {}",
+                      matrix_name, shape_text(shape), size, mean_name));
+    }
+    check_mean(shared_numbers(given.argument(kMean), 1), mean_name);
+    if (shape.size() == 2)
+      check_covariance(shared_numbers(given.argument(kMatrix), 2), matrix.type(), matrix_name);
+    return {size};
+  }
+
+  explicit EllipticalScorer(const ScoringRequest& request) : VectorScorer(request) {
+    may_overflow_ = true;
+    given_ = "given those before it";
+    own_.meaning = "a coordinate's score is its place in its law, given those before it";
+    own_.constraints = {{"subspace", "outside the subspace that a singular matrix leaves",
+                         "every coordinate that others determine is where they put it"}};
+    own_.tables = {{"radius", "", "the radius (the Mahalanobis distance from the centre)"}};
+    own_.counters = kCounters;
+    own_.complete = [](std::span<const Count> counters, bool, Report& report) {
+      if (counters[kPivotedDraws] != 0) {
+        report.notes.emplace_back(
+            "a matrix is singular, or nearly so for this type; each next coordinate was then the "
+            "one that those before it explain least");
+      }
+      if (counters[kDeterminedValues] == 0) return;
+      report.notes.push_back(fmt::format(
+          "{} of the values follow from the others of their draws, but for what rounding may "
+          "hide; they have no scores, and were only required to lie that near",
+          detail::with_commas(counters[kDeterminedValues])));
+    };
+    if (kIsStudent) add_bands(request, 0);
+  }
+
+ private:
+  // What a piece is worked on in.
+  struct Work {
+    explicit Work(Piece& piece)
+        : coordinates(kIsStudent ? ConditionalLaw::student : ConditionalLaw::normal,
+                      piece.scores.data()),
+          radius_scores(piece.count(), Piece::kNoScore),
+          radii(kIsStudent ? ConditionalLaw::odds : ConditionalLaw::gamma, radius_scores.data()) {}
+
+    Conditionals coordinates;
+    std::vector<Score> radius_scores;
+    Conditionals radii;
+    // These have a column for each of the draws that share a matrix.
+    Eigen::MatrixXd centred;
+    Eigen::MatrixXd squared_errors;
+    Eigen::MatrixXd normals;
+    Eigen::MatrixXd errors;
+    std::vector<double> reaches;  // If a draw overflows: the least that its radius is. Else 0.
+  };
+
+  static double df_of(const Piece& piece, std::size_t draw) {
+    return kIsStudent ? piece.block().arguments[0].at(piece.in_block(draw)) : HUGE_VAL;
+  }
+
+  // Which coordinates are scored may depend on the mean only if that is the same for all draws.
+  Whitening whitening_for(const Draws& block, std::span<const double> matrix) const {
+    const Operand& means = block.arguments[kMean];
+    std::vector<double> errors(size());
+    for (std::size_t i = 0; i < size(); ++i) {
+      const double mean = means.varies ? 0 : means.at(0, static_cast<std::int64_t>(i));
+      const double deviation = std::sqrt(matrix[i * (size() + 1)]);
+      const scalar::Stored typical(std::abs(mean) + deviation, 0, 1, precision());
+      errors[i] =
+          typical.spacing + 2 * typical.printed + arithmetic_error(mean, deviation, deviation);
+    }
+    return {matrix, block.arguments[kMatrix].type, roundoff(), errors};
+  }
+
+  // As for a location and a scale, where the factor and the normals may be of the values' type too,
+  // and a sum has `size` terms.
+  double arithmetic_error(double mean, double scale, double distance) const {
+    return scalar::location_scale_error(mean + distance, mean, scale, roundoff()) +
+           sum_error_ * scale + roundoff().underflow;
+  }
+
+  void score_piece(Piece& piece) const override {
+    const Operand& operand = piece.block().arguments[kMatrix];
+    RowReader matrices(operand, 2);
+    const auto whiten = [&](std::size_t draw, std::optional<Whitening>& whitening) {
+      matrices.move_to(piece.in_block(draw));
+      holds([&] { whitening.emplace(whitening_for(piece.block(), matrices.numbers())); });
+    };
+    const auto offset = [&](std::size_t draw) { return operand.offset_of(piece.in_block(draw)); };
+    Work work(piece);
+    for (std::size_t first = 0, end = 1; first < piece.count(); first = end++) {
+      std::optional<Whitening> own;
+      if (operand.varies) {
+        while (end < piece.count() && offset(end) == offset(first)) ++end;
+        whiten(first, own);
+      } else {
+        end = piece.count();
+        std::call_once(made_, whiten, first, shared_);
+      }
+      const std::optional<Whitening>& whitening = operand.varies ? own : shared_;
+      if (!whitening) return piece.refuse(first);
+      score_run(piece, first, end - first, *whitening, work);
+    }
+    work.coordinates.finish();
+    count_unspread(piece);
+    work.radii.finish();
+    for (const Score& score : work.radius_scores) {
+      if (score.least <= score.most) piece.sink().count_in_table(kRadiusTable, 0, score);
+    }
+  }
+
+  // A score's range is wider than the interval that its value is spread over.
+  static void count_unspread(const Piece& piece) {
+    piece.sink().count_unspread(std::ranges::count_if(piece.scores, [](const Score& score) {
+      return score.least <= score.most && score.most - score.least < 1 << 13;
+    }));
+  }
+
+  void score_run(Piece& piece, std::size_t first, std::size_t count, const Whitening& whitening,
+                 Work& work) const {
+    const auto rows = static_cast<Index>(size());
+    work.centred.setZero(rows, static_cast<Index>(count));
+    work.squared_errors.setZero(rows, static_cast<Index>(count));
+    work.reaches.assign(count, 0);
+    RowReader means(piece.block().arguments[kMean], 1);
+    for (std::size_t i = 0; i < count; ++i) {
+      const double df = df_of(piece, first + i);
+      const bool is_new = means.move_to(piece.in_block(first + i));
+      if ((is_new && !holds([&] { check_mean(means.numbers(), ""); })) ||
+          (kIsStudent && !(df > 0 && std::isfinite(df))))
+        return piece.refuse(first + i);
+      if (!piece.is_rejected(first + i))
+        centre(piece, first + i, means.numbers(), whitening, work, i);
+    }
+    whitening.apply(work.centred, work.squared_errors, work.normals, work.errors);
+    for (std::size_t i = 0; i < count; ++i) {
+      if (!piece.is_rejected(first + i)) score_draw(piece, first + i, whitening, work, i);
+    }
+  }
+
+  // Fills a draw's columns.
+  void centre(Piece& piece, std::size_t draw, std::span<const double> mean,
+              const Whitening& whitening, Work& work, Index column) const {
+    double* centred = &work.centred(0, column);
+    double* errors = &work.squared_errors(0, column);
+    double squares = 0;
+    for (Index i = 0; i < std::ssize(mean); ++i) {
+      const Unrounded value = piece.unrounded(draw * size() + i);
+      centred[i] = std::clamp((value.x - mean[i]) * whitening.per_unit[i], -kFarthest, kFarthest);
+      errors[i] = value.error;
+      squares += centred[i] * centred[i];
+      // A t may outgrow the type, or the chi-square that divides it may underflow.
+      const bool is_infinite = std::isinf(piece.values(draw)[i]);
+      if (!is_infinite && std::abs(centred[i]) < farthest_) continue;
+      const double reach = std::min(std::abs(centred[i]), farthest_);
+      const double df = df_of(piece, draw);
+      const double rarity = kIsStudent ? df * std::log1p(reach * reach / df) : reach * reach;
+      if (rarity < 2 * kNever && whitening.deviations[i] > 0) {
+        work.reaches[column] = reach;
+      } else if (is_infinite) {
+        piece.reject(draw, kNotFinite, i);
+      }
+    }
+    // The terms of a sum may be as large as the draw's other coordinates.
+    const double scale = std::sqrt(std::max(1.0, squares / static_cast<double>(size())));
+    for (Index i = 0; i < std::ssize(mean); ++i) {
+      const double unit = whitening.per_unit[i];
+      const double error =
+          errors[i] * unit + roundoff().underflow * unit +
+          arithmetic_error(mean[i] * unit, whitening.deviations[i] > 0 ? scale : 0, centred[i]);
+      errors[i] = std::min(error * error, kFarthest * kFarthest * 1e-4);
+    }
+  }
+
+  void score_draw(Piece& piece, std::size_t draw, const Whitening& whitening, Work& work,
+                  Index column) const {
+    const double* normals = &work.normals(0, column);
+    const double* errors = &work.errors(0, column);
+    const double reach = work.reaches[column];
+    const double df = df_of(piece, draw);
+    Bracket squares{0, 0, 0};
+    double weighted_squares = 0;
+    double scored = 0;
+    if (whitening.is_pivoted) piece.sink().count(kPivotedDraws);
+    for (std::size_t i = 0; i < size(); ++i) {
+      const auto [coordinate, role, row_size] = whitening.rows[i];
+      const std::size_t place = draw * size() + coordinate;
+      if (role == Whitening::determined) piece.sink().count(kDeterminedValues);
+      if (role == Whitening::unresolved || reach > 0)
+        piece.scores[place] = piece.unknown_score(place);
+      if (role != Whitening::scored) {
+        const double most = kIsStudent ? (df + squares.high) *
+                                             std::expm1(std::min(2 * kNever / (df + scored), 400.0))
+                                       : 2 * kNever;
+        // By Cauchy's inequality, this holds even if all errors have one sign.
+        const double allowed = row_size * std::sqrt(most) + errors[i] * std::sqrt(i + 1);
+        if (reach == 0 && std::abs(normals[i]) > allowed)
+          return piece.reject(draw, kFirstOwnConstraint, coordinate);
+        continue;
+      }
+      weighted_squares += row_size * row_size * normals[i] * normals[i];
+      const double error =
+          errors[i] + whitening.entry_error * row_size * std::sqrt(weighted_squares);
+      Bracket value = within(normals[i], error);
+      if constexpr (kIsStudent) {
+        const Bracket roots{std::sqrt(df + squares.low), std::sqrt(df + squares.x),
+                            std::sqrt(df + squares.high)};
+        value = value * std::sqrt(df + scored) / roots;
+      }
+      if (reach == 0) work.coordinates.add({place, value, df + scored});
+      add_square(squares, normals[i], error);
+      ++scored;
+    }
+    if (reach > 0) squares = {reach * reach, reach * reach, HUGE_VAL};
+    if (scored > 0)
+      work.radii.add({draw, squares * (kIsStudent ? 1 / df : 0.5), scored / 2, df / 2});
+  }
+
+  std::string describe_own(int /*constraint*/, const Distribution& /*law*/,
+                           std::span<const double> draw, std::size_t at) const override {
+    return fmt::format("has {:.9g} as coordinate {}, which its mean and the others rule out",
+                       draw[at], at);
+  }
+
+  double sum_error_ = roundoff().output + std::sqrt(size()) * roundoff().work;
+  double farthest_ = std::min(kFarthest, 1 / std::sqrt(precision().roundoff.underflow));
+  // For a matrix that all draws share.
+  mutable std::once_flag made_;
+  mutable std::optional<Whitening> shared_;
+};
+
+}  // namespace
+
+class MultivariateNormalModel final : public VectorModel<EllipticalScorer<false>> {
+  using VectorModel::VectorModel;
+};
+
+class MultivariateTModel final : public VectorModel<EllipticalScorer<true>> {
+  using VectorModel::VectorModel;
+};
+
+template LawFactory make_law<MultivariateNormalModel>;
+template LawFactory make_law<MultivariateTModel>;
+
+}  // namespace randassay::stats

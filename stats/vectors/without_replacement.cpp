@@ -1,0 +1,221 @@
+// without_replacement(weights,k): k classes in the order in which they were drawn, each with a
+// chance in proportion to its weight among those that are left.
+//
+// Classes are ranked by weight, and equal ones by number. A pick's score is the share of the weight
+// that is left which lies in classes ranked below it. Weights are only ever added, from the last
+// pick back to the first, so the light ones keep their digits when heavy ones are gone.
+#include <fmt/format.h>
+
+#include <mutex>
+#include <numeric>
+
+#include "stats/vectors/class_shares.hpp"
+#include "stats/vectors/model.hpp"
+#include "stats/vectors/vector_scorer.hpp"
+
+namespace randassay::stats {
+namespace {
+
+constexpr double kMostClasses = 1 << 24;
+
+void check_choice(std::span<const double> weights, std::size_t picks) {
+  if (const std::size_t possible = check_weights(weights, "the weight"); possible < picks)
+    throw ArgumentError(fmt::format("k is {}, and only {} weights are above 0", picks, possible));
+}
+
+struct Pick {
+  bool operator<(const Pick& other) const {
+    return weight < other.weight || (weight == other.weight && number < other.number);
+  }
+
+  double weight;
+  std::uint32_t number;
+  std::uint32_t turn = 0;
+};
+
+// For picks in order of rank, gives the weight of the other classes below the first, between each
+// two, and above the last. This takes one pass over the weights.
+void weigh_between(std::span<const Pick> picks, std::span<const double> weights,
+                   std::span<double> between) {
+  std::ranges::fill(between, 0);
+  double lighter = 0;
+  for (std::uint32_t number = 0; number < weights.size(); ++number) {
+    if (weights[number] < picks[0].weight) {
+      lighter += weights[number];
+      continue;
+    }
+    const auto next = std::lower_bound(picks.begin(), picks.end(), Pick{weights[number], number});
+    if (next == picks.end() || next->number != number)
+      between[next - picks.begin()] += weights[number];
+  }
+  between[0] += lighter;
+}
+
+// The same without a pass, for weights that many draws share.
+class RankedWeights {
+ public:
+  explicit RankedWeights(std::vector<double> weights)
+      : weights_(std::move(weights)), ranks_(weights_.size()), below_(weights_.size() + 1) {
+    std::vector<Pick> all(weights_.size());
+    for (std::uint32_t number = 0; number < all.size(); ++number)
+      all[number] = {weights_[number], number};
+    std::sort(all.begin(), all.end());
+    for (std::uint32_t rank = 0; rank < all.size(); ++rank) {
+      ranks_[all[rank].number] = rank;
+      below_[rank + 1] = below_[rank] + all[rank].weight;
+    }
+  }
+
+  std::span<const double> weights() const { return weights_; }
+
+  // A class outweighs each below it, so a difference of these sums loses few digits.
+  void weigh_between(std::span<const Pick> picks, std::span<double> between) const {
+    std::size_t from = 0;
+    for (std::size_t i = 0; i <= picks.size(); ++i) {
+      const std::size_t to = i < picks.size() ? ranks_[picks[i].number] : weights_.size();
+      between[i] = below_[to] - below_[from];
+      from = to + 1;
+    }
+  }
+
+ private:
+  std::vector<double> weights_;
+  std::vector<std::uint32_t> ranks_;
+  std::vector<double> below_;
+};
+
+class WithoutReplacementScorer final : public VectorScorer {
+  enum : int { kImpossibleClass = kFirstOwnConstraint, kRepeated };
+
+ public:
+  static constexpr bool kDiscrete = true;
+
+  static Shape shape_of(Parameters given) {
+    const auto classes =
+        static_cast<double>(last_length(given.argument(0), "weights", 1, kMostClasses));
+    const std::size_t k = length_from(given.argument(1), "k", 1, std::min(classes, kLongestDraw));
+    if (const std::vector<double> weights = shared_numbers(given.argument(0), 1); !weights.empty())
+      check_choice(weights, k);
+    if (given.argument(2).is_array()) throw ArgumentError("loc cannot vary");
+    whole_shift(given[2]);
+    return {k};
+  }
+
+  explicit WithoutReplacementScorer(const ScoringRequest& request)
+      : VectorScorer(request), first_(request.distribution.parameters()[2]) {
+    own_.meaning =
+        "a pick's score is its place among the classes that were left, from the lightest to the "
+        "heaviest";
+    own_.constraints = {
+        {"bounds", "spoilt by a class that cannot come", "every class has a weight above 0"},
+        {"distinct", "spoilt by a class that comes twice", "no class comes twice in a draw"}};
+    name_of_score_ = [](std::size_t i) { return fmt::format("pick {}", i); };
+    noun_ = "pick";
+    const Argument& given = request.distribution.arguments()[0];
+    classes_ = given.array().view().shape().back();
+    require_exact(request, first_, first_ + static_cast<double>(classes_) - 1);
+    std::vector<double> weights = shared_numbers(given, 1);
+    counts_classes_ =
+        count_class_shares(request, weights, "P(the first pick is class {})", first_, own_);
+    if (!weights.empty()) shared_.emplace(std::move(weights));
+  }
+
+  std::size_t cost(std::size_t draw_size) const override {
+    return shared_ ? 8 * draw_size : classes_;
+  }
+
+ private:
+  void score_piece(Piece& piece) const override {
+    RowReader reader(piece.block().arguments[0], 1);
+    std::vector<Pick> picks;
+    std::vector<double> between(size() + 1);
+    for (std::size_t draw = 0; draw < piece.count(); ++draw) {
+      if (!shared_ && reader.move_to(piece.in_block(draw)) &&
+          !holds([&] { check_choice(reader.numbers(), size()); }))
+        return piece.refuse(draw);
+      const std::span<const double> weights = shared_ ? shared_->weights() : reader.numbers();
+      if (piece.is_rejected(draw) || !rank_picks(piece, draw, weights, picks)) continue;
+      if (shared_) {
+        shared_->weigh_between(picks, between);
+      } else {
+        weigh_between(picks, weights, between);
+      }
+      score_picks(piece, draw, picks, between);
+      if (counts_classes_)
+        piece.sink().count(static_cast<unsigned>(piece.values(draw)[0] - first_));
+    }
+  }
+
+  // False if the draw is rejected.
+  bool rank_picks(Piece& piece, std::size_t draw, std::span<const double> weights,
+                  std::vector<Pick>& picks) const {
+    picks.clear();
+    for (const double value : piece.values(draw)) {
+      const double number = value - first_;
+      const auto turn = static_cast<std::uint32_t>(picks.size());
+      if (number < 0 || number >= static_cast<double>(classes_) || value != std::floor(value) ||
+          weights[static_cast<std::size_t>(number)] == 0) {
+        piece.reject(draw, kImpossibleClass, turn);
+        return false;
+      }
+      picks.push_back(
+          {weights[static_cast<std::size_t>(number)], static_cast<std::uint32_t>(number), turn});
+    }
+    std::sort(picks.begin(), picks.end());
+    const auto twice = std::ranges::adjacent_find(picks, {}, &Pick::number);
+    if (twice != picks.end()) piece.reject(draw, kRepeated, std::max(twice[0].turn, twice[1].turn));
+    return twice == picks.end();
+  }
+
+  // The later picks are put back into a Fenwick tree, by their ranks. `between` is used up.
+  void score_picks(Piece& piece, std::size_t draw, std::span<const Pick> picks,
+                   std::span<double> between) const {
+    thread_local std::vector<std::uint32_t> ranks;
+    thread_local std::vector<double> tree;
+    ranks.resize(size());
+    tree.assign(size() + 1, 0);
+    for (std::uint32_t rank = 0; rank < size(); ++rank) ranks[picks[rank].turn] = rank;
+    std::partial_sum(between.begin(), between.end(), between.begin());
+    double others = between.back();
+    for (std::size_t turn = size(); turn-- > 0;) {
+      const std::size_t rank = ranks[turn];
+      const double weight = picks[rank].weight;
+      double below = between[rank];
+      for (std::size_t node = rank; node > 0; node &= node - 1) below += tree[node];
+      const double total = others + weight;
+      const std::size_t place = draw * size() + turn;
+      if (others > 0) {
+        piece.scores[place] =
+            exact_score(spread_code(below / total, weight / total,
+                                    std::max(0.0, others - below) / total, piece.spread(place)));
+      }
+      for (std::size_t node = rank + 1; node <= size(); node += node & (0 - node))
+        tree[node] += weight;
+      others = total;
+    }
+  }
+
+  std::string describe_own(int constraint, const Distribution& /*law*/,
+                           std::span<const double> draw, std::size_t at) const override {
+    if (constraint == kRepeated) return fmt::format("has class {} twice", draw[at]);
+    const double last = first_ + static_cast<double>(classes_) - 1;
+    if (draw[at] >= first_ && draw[at] <= last && draw[at] == std::floor(draw[at]))
+      return fmt::format("has class {}, whose weight is 0", draw[at]);
+    return fmt::format("has {}, where the classes are from {} to {}", draw[at], first_, last);
+  }
+
+  double first_;
+  std::size_t classes_;
+  bool counts_classes_;
+  std::optional<RankedWeights> shared_;
+};
+
+}  // namespace
+
+class WithoutReplacementModel final : public VectorModel<WithoutReplacementScorer> {
+  using VectorModel::VectorModel;
+};
+
+template LawFactory make_law<WithoutReplacementModel>;
+
+}  // namespace randassay::stats
