@@ -69,10 +69,13 @@ add_library(randassay_gtest INTERFACE)
 add_library(randassay::gtest ALIAS randassay_gtest)
 target_link_libraries(randassay_gtest INTERFACE randassay_testkit randassay_library GTest::gmock)
 
+# Objects and not an archive, since nothing names a command but its own registration.
+add_library(randassay_cli OBJECT)
+randassay_add_folder(randassay_cli cli)
+target_link_libraries(randassay_cli PUBLIC randassay::randassay PRIVATE CLI11::CLI11 fmt::fmt)
 add_executable(randassay)
-randassay_add_folder(randassay cli)
-target_link_libraries(randassay PRIVATE randassay::randassay CLI11::CLI11 fmt::fmt)
-set_property(SOURCE cli/main.cpp PROPERTY COMPILE_DEFINITIONS
+target_link_libraries(randassay PRIVATE randassay_cli)
+set_property(SOURCE cli/command_line.cpp PROPERTY COMPILE_DEFINITIONS
              RANDASSAY_VERSION="${PROJECT_VERSION}")
 
 set(MPI_CXX_SKIP_MPICXX ON)
@@ -92,4 +95,8 @@ if(RANDASSAY_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(benchmarks)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL AND NOT RANDASSAY_SANITIZE)
+  include(cmake/Python.cmake)
 endif()

@@ -1,4 +1,4 @@
-// A command, as data. main.cpp alone knows the argument parser, which is slow to compile.
+// A command, as data. Only command_line.cpp knows the argument parser, which is slow to compile.
 #pragma once
 
 #include <cstdint>

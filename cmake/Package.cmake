@@ -2,12 +2,16 @@
 
 install(FILES THIRD_PARTY.md TYPE DOC)
 install(DIRECTORY docs/ TYPE DOC)
-foreach(package libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev libcli11-dev libeigen3-dev
-        libfmt-dev libgtest-dev libhwy-dev librandom123-dev librocprim-dev librocrand-dev
-        libtbb-dev nlohmann-json3-dev)
-  install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses
-          RENAME ${package}.txt OPTIONAL)
-endforeach()
+# Further Debian packages may follow the component.
+function(randassay_install_licenses destination component)
+  foreach(package libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev libcli11-dev libeigen3-dev
+          libfmt-dev libgtest-dev libhwy-dev librandom123-dev librocprim-dev librocrand-dev
+          libtbb-dev nlohmann-json3-dev ${ARGN})
+    install(FILES /usr/share/doc/${package}/copyright DESTINATION ${destination} COMPONENT ${component}
+            RENAME ${package}.txt OPTIONAL)
+  endforeach()
+endfunction()
+randassay_install_licenses(${CMAKE_INSTALL_DOCDIR}/licenses Unspecified)
 
 if(RANDASSAY_BACKEND STREQUAL nvidia)
   # This back end links CUDA's runtime statically, and packages ship no NVIDIA library.

@@ -30,7 +30,7 @@ constexpr double kMostSlack = 0.5;
 Memory memory_of(bool on_gpu) { return on_gpu ? Memory::device : Memory::host; }
 
 Question question_of_scores(Question question, const std::shared_ptr<const Law>& law,
- const SketchChoice& choice) {
+                            const SketchChoice& choice) {
   question.distribution = Distribution("scores", law);
   question.type = Type::f32;
   question.options.bounds = {};

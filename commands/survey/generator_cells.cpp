@@ -1,6 +1,5 @@
 // The survey of the built-in generators: generator x distribution x type x parameters.
 #include <fmt/ranges.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <map>
@@ -58,15 +57,6 @@ constexpr const char* kParameters[] = {
     "permutation(16)",
 };
 
-// Whether each word of the pattern starts a word of the name, or its engine. * and ? are wildcards.
-bool matches(const std::string& pattern, const std::string& name) {
-  std::istringstream words(pattern);
-  for (std::string word; words >> word;) {
-    if (::fnmatch(("*[ :]" + word + "*").c_str(), (" " + name).c_str(), 0) != 0) return false;
-  }
-  return true;
-}
-
 std::vector<Distribution> parse_all(const auto& texts) {
   std::vector<Distribution> all;
   all.reserve(std::size(texts));
@@ -87,16 +77,6 @@ std::vector<Distribution> distributions_for(const Routine& routine,
     if (!routine.variant.empty()) break;
   }
   return chosen;
-}
-
-// A survey's options are for the cells that they apply to, since an audit would refuse the others.
-Options options_for(const Distribution& distribution, Options options) {
-  if (distribution.is_discrete()) options.resolution.reset();
-  if (!distribution.has_law()) {
-    options.tolerance = 0;
-    options.strict = false;
-  }
-  return options;
 }
 
 std::string repeat_command(const SourceSpec& spec, const Distribution& distribution,
@@ -125,7 +105,7 @@ void add_cells(const Generator& generator, std::vector<Distribution> candidates,
     spec.variant = routine.variant;
     for (const Distribution& distribution : distributions_for(routine, candidates)) {
       const std::string name = cell_name(spec, distribution, routine.type);
-      if (!matches(plan.name, name)) continue;
+      if (!matches_pattern(plan.name, name)) continue;
       std::string why = generator.why_unavailable(options.device);
       if (why.empty()) why = routine.why_unavailable(options.device);
       if (!why.empty()) {

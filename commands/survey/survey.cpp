@@ -1,9 +1,11 @@
 // Shares alpha among a survey's cells, and joins their reports into one.
 #include <fmt/ranges.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <sstream>
 
 #include <randassay/audit.hpp>
 #include <randassay/detail/wording.hpp>
@@ -27,6 +29,8 @@ Survey checked(Survey plan) {
   std::set<std::string_view> names;
   for (SurveyCell& cell : plan.cells) {
     if (cell.name.empty()) cell.name = cell.column + ' ' + cell.row;
+    if (!(cell.length > 0 && cell.length * static_cast<double>(plan.n) <= commands::kMostToAudit))
+      throw ArgumentError("the cell " + cell.name + " must have from 1 to 2^50 values");
     if (!names.insert(cell.name).second)
       throw ArgumentError("two cells of the survey have the name " + cell.name);
   }
@@ -53,6 +57,7 @@ std::vector<Fact> identity_of_survey(const Survey& plan, const Options& options,
   const SurveyCell* last = nullptr;
   for (const SurveyCell& cell : plan.cells) {
     facts.push_back({"cell", cell.name});
+    if (cell.length != 1) facts.push_back({"length", fmt::to_string(cell.length)});
     const bool is_told = last && last->column == cell.column && last->library == cell.library;
     if (!is_told && !cell.library.empty()) facts.push_back({"library", cell.library});
     last = &cell;
@@ -60,10 +65,20 @@ std::vector<Fact> identity_of_survey(const Survey& plan, const Options& options,
   return facts;
 }
 
-std::string repeat_command(std::string text, const Survey& plan, double alpha) {
+// "4,194,304", or "1,048,576 to 4,194,304"
+std::string lengths_text(const Survey& plan) {
+  const auto [least, most] = std::ranges::minmax(plan.cells, {}, &SurveyCell::length);
+  const auto text = [&](const SurveyCell& cell) {
+    return detail::with_commas(commands::values_in(cell, plan));
+  };
+  return least.length == most.length ? text(most) : text(least) + " to " + text(most);
+}
+
+std::string repeat_command(const SurveyCell& cell, const Survey& plan, double alpha) {
+  std::string text = cell.repeat;
   for (const auto& [key, value] :
-       {Fact{"{n}", std::to_string(plan.n)}, Fact{"{seed}", std::to_string(plan.seed)},
-        Fact{"{alpha}", fmt::to_string(alpha)}}) {
+       {Fact{"{n}", std::to_string(commands::values_in(cell, plan))},
+        Fact{"{seed}", std::to_string(plan.seed)}, Fact{"{alpha}", fmt::to_string(alpha)}}) {
     for (std::size_t at = 0; (at = text.find(key, at)) != std::string::npos;)
       text.replace(at, key.size(), value);
   }
@@ -105,6 +120,23 @@ void add_cell(const SurveyCell& cell, const Report& report, std::string repeat, 
 
 }  // namespace
 
+bool matches_pattern(const std::string& pattern, const std::string& name) {
+  std::istringstream words(pattern);
+  for (std::string word; words >> word;) {
+    if (::fnmatch(("*[ :]" + word + "*").c_str(), (" " + name).c_str(), 0) != 0) return false;
+  }
+  return true;
+}
+
+Options options_for(const Distribution& distribution, Options options) {
+  if (distribution.is_discrete() || !distribution.has_law()) options.resolution.reset();
+  if (!distribution.has_law()) {
+    options.tolerance = 0;
+    options.strict = false;
+  }
+  return options;
+}
+
 SurveyResult survey(const Survey& plan, const Options& options) {
   validate(options, "a survey", kFollowsAll & ~(kFollowsBounds | kFollowsQuasiRandom));
   const Survey named = checked(plan);
@@ -117,7 +149,7 @@ SurveyResult survey(const Survey& plan, const Options& options) {
     whole.seed = named.seed;
     whole.notes = named.notes;
     whole.facts = {{"seed", std::to_string(named.seed)},
-                   {"values in each cell", detail::with_commas(named.n)}};
+                   {"values in each cell", lengths_text(named)}};
     describe_device(whole, on_gpu);
 
     std::optional<Rounds> rounds;
@@ -143,7 +175,7 @@ SurveyResult survey(const Survey& plan, const Options& options) {
       if (report.verdict == Verdict::inconclusive && report.n >= kFewestToJudge) {
         too_coarse.push_back(cell.name);
       } else {
-        add_cell(cell, report, repeat_command(cell.repeat, named, alpha), whole);
+        add_cell(cell, report, repeat_command(cell, named, alpha), whole);
       }
     }
     if (!too_coarse.empty()) {

@@ -26,6 +26,10 @@ std::uint64_t cell_at(std::uint64_t turn, std::size_t cells) {
 
 }  // namespace
 
+std::uint64_t values_in(const SurveyCell& cell, const Survey& plan) {
+  return static_cast<std::uint64_t>(std::ceil(cell.length * static_cast<double>(plan.n)));
+}
+
 WorkerPool::WorkerPool(const Survey& plan, const Options& options, double alpha, bool on_gpu)
     : plan_(plan),
       options_(options),
@@ -43,7 +47,7 @@ std::string WorkerPool::run_turns(std::uint64_t first, std::uint64_t end) {
     for (std::uint64_t turn = next++; turn < end && !options_.stopped(); turn = next++) {
       const std::uint64_t number = cell_at(turn, plan_.cells.size());
       const SurveyCell& cell = plan_.cells[number];
-      CellRequest request{cell.name, plan_.n, plan_.seed, options_};
+      CellRequest request{cell.name, values_in(cell, plan_), plan_.seed, options_};
       request.options.alpha = alpha_;
       if (const auto json = workers_[worker].run(request, plan_.timeout + cell.extra_seconds))
         entries[turn - first] = saved(number, *json);

@@ -15,6 +15,8 @@ namespace randassay::commands {
 
 inline constexpr std::size_t kMostCells = 1'000'000;
 
+std::uint64_t values_in(const SurveyCell& cell, const Survey& plan);
+
 class WorkerPool {
  public:
   // `alpha` is that of each cell. Every cell must have its name.

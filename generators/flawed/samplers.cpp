@@ -182,7 +182,8 @@ std::unique_ptr<Source> open_control(const Control& control, const Request& requ
   const auto is_long = [](std::size_t length) { return length > 1; };
   const bool fills_vectors = control.prepare != nullptr && control.prepare(first) != nullptr;
   // Arrays that need the values' own axes to be broadcast cannot be taken in order.
-  if ((!first.has_law() && !samples_tokens && !fills_vectors && !first.is(find_family("permutation"))) ||
+  if ((!first.has_law() && !samples_tokens && !fills_vectors &&
+       !first.is(find_family("permutation"))) ||
       !std::all_of(std::ranges::find_if(batch, is_long), batch.end(), is_long)) {
     throw Unsupported(
         fmt::format("{} does not sample {:.200}", spec.name, distribution.to_string()));

@@ -9,6 +9,7 @@
 #include <randassay/bits.hpp>
 #include <randassay/buffer.hpp>
 #include <randassay/catalog.hpp>
+#include <randassay/cdf.hpp>
 #include <randassay/compare.hpp>
 #include <randassay/contracts.hpp>
 #include <randassay/density.hpp>

@@ -30,6 +30,9 @@ struct SurveyCell {
   std::string library = {};
   // Added to the timeout, for a sampler that is slow to start.
   double extra_seconds = 0;
+  // Its values, as a multiple of Survey::n: more for a cheap sampler whose faults may be rare, and
+  // fewer for a slow one.
+  double length = 1;
 };
 
 struct Survey {
@@ -78,6 +81,13 @@ using AuditCell = std::function<std::optional<Report>(const CellRequest&)>;
 // start a GPU. Throws ArgumentError in a process that no survey has started.
 [[noreturn]] void serve_survey(const AuditCell& audit_cell,
                                const std::function<void(const CellRequest&)>& prepare = {});
+
+// Whether each word of the pattern starts a word of a cell's name, or follows a colon there. * and
+// ? are wildcards.
+bool matches_pattern(const std::string& pattern, const std::string& name);
+
+// Those of a survey's options that apply to a cell of this law. An audit would refuse the others.
+Options options_for(const Distribution& distribution, Options options);
 
 // The built-in generators' cells, as `randassay survey PATTERN` takes them under these options. The
 // caller sets a worker command, which must call serve_generator_survey().

@@ -1,11 +1,14 @@
-// A user's own continuous law.
+#include "stats/laws/from_cdf.hpp"
+
 #include <fmt/format.h>
 
+#include <array>
 #include <utility>
 
 #include "stats/laws/laws.hpp"
 
 namespace randassay {
+namespace stats {
 namespace {
 
 // Beyond this, formulas overflow although their answer is plain.
@@ -13,76 +16,143 @@ constexpr double kFar = 1e100;
 // A CDF that levels off this near to 0 or 1, as a numerical integral may, is stretched to reach it.
 constexpr double kMostShortfall = 1e-6;
 
-class CdfLaw final : public Law {
- public:
-  CdfLaw(std::function<double(double)> cdf, double lo, double hi)
-      : cdf_(std::move(cdf)), lo_(lo), hi_(hi) {
-    if (!(lo < hi)) throw ArgumentError("the lower end of a CDF's support must be below the upper");
-    start_ = limit_at(lo, hi, 0);
-    rise_ = limit_at(hi, lo, 1) - start_;
-    median_ = Law::quantile(0.5);
-    spread_ = Law::upper_quantile(0.25) - Law::quantile(0.25);
-    if (!(std::isfinite(spread_) && spread_ > 0)) {
-      throw ArgumentError(
-          fmt::format("the CDF passes both quartiles at x = {:g}; it must rise continuously from 0 "
-                      "to 1, and a discrete law takes FromPmf",
-                      median_));
-    }
-  }
-
-  double cdf(double x) const override {
-    if (x <= lo_ || x >= hi_) return x <= lo_ ? 0 : 1;
-    return std::clamp((as_given(x) - start_) / rise_, 0.0, 1.0);
-  }
-  double survival(double x) const override { return 1 - cdf(x); }
-  double quantile(double p) const override { return p > 0 ? Law::quantile(p) : lo_; }
-  double upper_quantile(double p) const override { return p > 0 ? Law::upper_quantile(p) : hi_; }
-
-  // Its sampler is unknown, and gets what one of a location and a scale would.
-  double arithmetic_error(double x, Roundoff roundoff) const override {
-    return stats::location_scale_error(x, median_, spread_, roundoff);
-  }
-
- private:
-  double as_given(double x) const {
-    const double p = cdf_(x);
-    if (std::isnan(p) && std::abs(x) > kFar) return x < 0 ? 0 : 1;
-    if (!(p >= -1e-9 && p <= 1 + 1e-9))
-      throw ArgumentError(
-          fmt::format("the CDF is {} at x = {}; it must lie between 0 and 1", p, x));
-    return std::clamp(p, 0.0, 1.0);
-  }
-
-  // The CDF's limit at one end of the support, where `due` is due. A steep CDF, such as x^0.001,
-  // is far from its limit at the last double; it differs from a faulty one in that it still moves.
-  double limit_at(double end, double other_end, double due) const {
-    const double outermost =
-        std::isinf(end) ? std::copysign(kFar, end) : std::nextafter(end, other_end);
-    const double inner = std::isinf(end) ? outermost / 1e10 : end + 1024 * (outermost - end);
-    if (inner <= lo_ || inner >= hi_) return due;
-    const double reached = cdf_(outermost);
-    const double shortfall = std::abs(due - reached);
-    const bool levels_off = std::abs(due - cdf_(inner)) <= shortfall * (1 + 1e-6);
-    if (!levels_off || reached < 0 || reached > 1) return due;
-    if (shortfall <= kMostShortfall) return reached;
-    throw ArgumentError(fmt::format("the CDF {} at {:.9g}, at x = {:g}; it must rise from 0 to 1",
-                                    due == 0 ? "starts" : "ends", reached,
-                                    std::isinf(end) ? outermost : end));
-  }
-
-  std::function<double(double)> cdf_;
-  double lo_;
-  double hi_;
-  double start_ = 0;
-  double rise_ = 1;
-  double median_;
-  double spread_;
-};
-
 }  // namespace
 
+CdfLaw::CdfLaw(std::shared_ptr<const CdfFunctions> functions, std::vector<double> parameters)
+    : functions_(std::move(functions)), parameters_(std::move(parameters)) {
+  const double lo = functions_->lo;
+  const double hi = functions_->hi;
+  if (!functions_->cdf) throw ArgumentError("the CDF is an empty function");
+  if (!(lo < hi)) throw ArgumentError("the lower end of a CDF's support must be below the upper");
+  if (discrete()) {
+    if (lo != std::floor(lo) || hi != std::floor(hi))
+      throw ArgumentError("the ends of a discrete law's support must be whole numbers");
+    return;
+  }
+  const double start = limit_at(lo, hi, 0);
+  rise_ = limit_at(hi, lo, 1) - start;
+  start_ = start;
+  median_ = Law::quantile(0.5);
+  spread_ = Law::upper_quantile(0.25) - Law::quantile(0.25);
+  if (!(std::isfinite(spread_) && spread_ > 0)) {
+    throw ArgumentError(
+        fmt::format("the CDF passes both quartiles at x = {:g}; it must rise continuously from 0 "
+                    "to 1, and a discrete law takes FromPmf",
+                    median_));
+  }
+}
+
+void CdfLaw::cdf_at(const double* x, std::size_t count, double* out) const {
+  tails(Tail::lower, {x, count}, out);
+}
+
+void CdfLaw::survival_at(const double* x, std::size_t count, double* out) const {
+  tails(Tail::upper, {x, count}, out);
+}
+
+double CdfLaw::quantile(double p) const { return p > 0 ? Law::quantile(p) : functions_->lo; }
+
+double CdfLaw::upper_quantile(double p) const {
+  return p > 0 ? Law::upper_quantile(p) : functions_->hi;
+}
+
+// Its sampler is unknown, and gets what one of a location and a scale would.
+double CdfLaw::arithmetic_error(double x, Roundoff roundoff) const {
+  return discrete() ? 0 : location_scale_error(x, median_, spread_, roundoff);
+}
+
+void CdfLaw::given_tails(Tail which, std::span<const double> x, std::span<const double> parameters,
+                         double* out) const {
+  const auto beyond = [&](bool is_below) { return is_below == (which == Tail::lower) ? 0.0 : 1.0; };
+  std::vector<std::size_t> inside;
+  std::vector<double> columns;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const bool is_below =
+        x[i] < functions_->lo || x[i] == -HUGE_VAL || (x[i] == functions_->lo && !discrete());
+    out[i] = beyond(is_below);
+    if (is_below || x[i] >= functions_->hi) continue;
+    inside.push_back(i);
+    columns.push_back(discrete() ? std::floor(x[i]) : x[i]);
+  }
+  if (inside.empty()) return;
+  const std::size_t row = parameters.size() == parameters_.size() ? 0 : parameters_.size();
+  for (std::size_t k = 0; k < parameters_.size(); ++k) {
+    for (const std::size_t i : inside) columns.push_back(parameters[i * row + k]);
+  }
+  const bool has_survival = which == Tail::upper && functions_->survival;
+  std::vector<double> found(inside.size());
+  (has_survival ? functions_->survival : functions_->cdf)(columns.data(), found.size(),
+                                                          found.data());
+  for (std::size_t j = 0; j < found.size(); ++j) {
+    const std::size_t i = inside[j];
+    out[i] = which == Tail::lower || has_survival ? found[j] : 1 - found[j];
+    if (std::isnan(out[i]) && std::abs(x[i]) > kFar) out[i] = beyond(x[i] < 0);
+  }
+}
+
+double CdfLaw::tail(Tail which, double x) const {
+  double p = 0;
+  tails(which, {&x, 1}, &p);
+  return p;
+}
+
+void CdfLaw::tails(Tail which, std::span<const double> x, double* out) const {
+  given_tails(which, x, parameters_, out);
+  const double shortfall = which == Tail::lower ? start_ : 1 - (start_ + rise_);
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (!(out[i] >= -1e-9 && out[i] <= 1 + 1e-9)) {
+      throw ArgumentError(fmt::format("the CDF is {} at x = {}; it must lie between 0 and 1",
+                                      which == Tail::lower ? out[i] : 1 - out[i], x[i]));
+    }
+    out[i] = std::clamp((out[i] - shortfall) / rise_, 0.0, 1.0);
+  }
+}
+
+// The CDF's limit at one end of the support, where `due` is due. A steep CDF, such as x^0.001,
+// is far from its limit at the last double; it differs from a faulty one in that it still moves.
+double CdfLaw::limit_at(double end, double other_end, double due) const {
+  const double outermost =
+      std::isinf(end) ? std::copysign(kFar, end) : std::nextafter(end, other_end);
+  const double inner = std::isinf(end) ? outermost / 1e10 : end + 1024 * (outermost - end);
+  if (inner <= functions_->lo || inner >= functions_->hi) return due;
+  double at[2];
+  given_tails(Tail::lower, std::array{outermost, inner}, parameters_, at);
+  const double reached = at[0];
+  const double shortfall = std::abs(due - reached);
+  const bool levels_off = std::abs(due - at[1]) <= shortfall * (1 + 1e-6);
+  if (!levels_off || reached < 0 || reached > 1) return due;
+  if (shortfall <= kMostShortfall) return reached;
+  throw ArgumentError(fmt::format("the CDF {} at {:.9g}, at x = {:g}; it must rise from 0 to 1",
+                                  due == 0 ? "starts" : "ends", reached,
+                                  std::isinf(end) ? outermost : end));
+}
+
+}  // namespace stats
+
+Distribution FromCdf(std::string name, CdfFunctions functions) {
+  return {std::move(name),
+          std::make_shared<stats::CdfLaw>(std::make_shared<CdfFunctions>(std::move(functions)),
+                                          std::vector<double>())};
+}
+
 Distribution FromCdf(std::string name, std::function<double(double)> cdf, double lo, double hi) {
-  return {std::move(name), std::make_shared<CdfLaw>(std::move(cdf), lo, hi)};
+  const auto one_at_a_time = [cdf = std::move(cdf)](const double* x, std::size_t count,
+                                                    double* out) {
+    std::transform(x, x + count, out, std::cref(cdf));
+  };
+  return FromCdf(std::move(name), CdfFunctions{one_at_a_time, {}, lo, hi});
+}
+
+Family family_from_cdf(std::string name, const std::vector<std::string>& parameters,
+                       CdfFunctions functions) {
+  Family family{std::move(name), {}, {}};
+  for (const std::string& each : parameters)
+    family.parameters.push_back({each, {}, Parameter::bound});
+  family.make = [shared = std::make_shared<CdfFunctions>(std::move(functions))](Parameters given) {
+    return std::make_shared<stats::CdfLaw>(
+        shared, std::vector<double>(given.exact.begin(), given.exact.end()));
+  };
+  return family;
 }
 
 }  // namespace randassay

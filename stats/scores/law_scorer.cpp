@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "stats/laws/laws.hpp"
+#include "stats/scores/deferred_cdf.hpp"
 #include "stats/scores/scalar_scorer.hpp"
 #include "stats/scores/value.hpp"
 
@@ -11,25 +14,52 @@ namespace {
 
 using scalar::Tails;
 
-// A Law, with the members that score_value() asks for.
-template <bool kIsDiscrete>
+// A Law that is asked about one point at a time.
+struct DirectLaw {
+  Split split(double x) const {
+    const double below = law.cdf(x);
+    return {below, below < 0.999 ? 1 - below : law.survival(x)};
+  }
+  double mass(double k) const { return law.mass(k); }
+  double error(double x, Roundoff roundoff) const { return law.arithmetic_error(x, roundoff); }
+
+  const Law& law;
+};
+
+// One draw's law, from a CDF that is called on arrays.
+struct DeferredLaw {
+  Split split(double x) const { return cdf.split(draw, x); }
+  static double mass(double /*k*/) { return 0; }
+  // Each member of a family has a location and a scale of its own, which only a search would find.
+  double error(double x, Roundoff roundoff) const {
+    return varies ? location_scale_error(x, 0, 0, roundoff) : law.arithmetic_error(x, roundoff);
+  }
+
+  const Law& law;  // The first draw's.
+  DeferredCdf& cdf;
+  std::size_t draw;
+  bool varies;
+};
+
+// Either of those, with the members that score_value() asks for.
+template <bool kIsDiscrete, class Own>
 class AnyLaw {
  public:
   static constexpr bool kDiscrete = kIsDiscrete;
 
-  explicit AnyLaw(const Law& law)
-      : law_(law), lowest_(law.quantile(0)), highest_(law.upper_quantile(0)) {}
+  explicit AnyLaw(const Own& own)
+      : own_(own), lowest_(own.law.quantile(0)), highest_(own.law.upper_quantile(0)) {}
 
   double lowest() const { return lowest_; }
   double highest() const { return highest_; }
-  double error(double x, Roundoff roundoff) const { return law_.arithmetic_error(x, roundoff); }
+  double error(double x, Roundoff roundoff) const { return own_.error(x, roundoff); }
 
   Tails at(double x) const {
     const Split to = split(x);
     if (!kDiscrete) return {to.below, to.above, 0};
     const Split from = split(x - 1);
     const double mass = mass_between(from, to);
-    return {from.below, to.above, mass > 0 || !std::isfinite(x) ? mass : law_.mass(x)};
+    return {from.below, to.above, mass > 0 || !std::isfinite(x) ? mass : own_.mass(x)};
   }
 
   Tails around(double x, double reach) const {
@@ -42,11 +72,10 @@ class AnyLaw {
  private:
   Split split(double x) const {
     if (!std::isfinite(x)) return x < 0 ? Split{0, 1} : Split{1, 0};
-    const double below = law_.cdf(x);
-    return {below, below < 0.999 ? 1 - below : law_.survival(x)};
+    return own_.split(x);
   }
 
-  const Law& law_;
+  Own own_;
   double lowest_;
   double highest_;
 };
@@ -59,22 +88,18 @@ class LawScorer final : public ScalarScorer {
   std::size_t cost(std::size_t /*draw_size*/) const override { return 16; }
 
   void score(const Draws& draws, const Sink& sink) const override {
-    std::vector<long double> numbers = distribution_.exact_parameters();
-    std::shared_ptr<const Model> made;
-    const auto* law = static_cast<const Law*>(&distribution_.model());
+    const auto* from_cdf = dynamic_cast<const CdfLaw*>(&distribution_.model());
+    std::vector<scalar::Outcome> outcomes(draws.count);
+    const std::size_t refused = from_cdf != nullptr
+                                    ? score_on_arrays(*from_cdf, draws, sink, outcomes)
+                                    : score_one_by_one(draws, sink, outcomes);
+    if (refused < draws.count) return sink.refuse(refused);
     const bool discrete = distribution_.is_discrete();
     Count unspread = 0;
     for (std::size_t i = 0; i < draws.count; ++i) {
-      if (read_arguments(draws, i, numbers) && !remake(numbers, made, law)) return sink.refuse(i);
-      const auto score_under = [&](const auto& any_law) {
-        return scalar::score_value(any_law, draws.value(i), draws.loc.at(i), draws.scale.at(i),
-                                   sink.spread(i), precision_);
-      };
-      const scalar::Outcome outcome =
-          law->discrete() ? score_under(AnyLaw<true>(*law)) : score_under(AnyLaw<false>(*law));
-      if (!discrete && draws.value(i) == 0) record_zero(outcome.chance, precision_, sink);
-      unspread += outcome.unspread ? 1 : 0;
-      if (Score score; scalar::record(outcome, i, sink, score))
+      if (!discrete && draws.value(i) == 0) record_zero(outcomes[i].chance, precision_, sink);
+      unspread += outcomes[i].unspread ? 1 : 0;
+      if (Score score; scalar::record(outcomes[i], i, sink, score))
         count_in_bands(draws, i, score, sink);
     }
     sink.count_unspread(unspread);
@@ -82,6 +107,45 @@ class LawScorer final : public ScalarScorer {
   }
 
  private:
+  template <class Own>
+  scalar::Outcome outcome_of(const Own& own, const Draws& draws, std::size_t i,
+                             const Sink& sink) const {
+    const auto under = [&](const auto& law) {
+      return scalar::score_value(law, draws.value(i), draws.loc.at(i), draws.scale.at(i),
+                                 sink.spread(i), precision_);
+    };
+    return own.law.discrete() ? under(AnyLaw<true, Own>(own)) : under(AnyLaw<false, Own>(own));
+  }
+
+  // These two return the index of a draw whose parameters are out of range, or else the count.
+  std::size_t score_one_by_one(const Draws& draws, const Sink& sink,
+                               std::vector<scalar::Outcome>& outcomes) const {
+    std::vector<long double> numbers = distribution_.exact_parameters();
+    std::shared_ptr<const Model> made;
+    const auto* law = static_cast<const Law*>(&distribution_.model());
+    for (std::size_t i = 0; i < draws.count; ++i) {
+      if (read_arguments(draws, i, numbers) && !remake(numbers, made, law)) return i;
+      outcomes[i] = outcome_of(DirectLaw{*law}, draws, i, sink);
+    }
+    return draws.count;
+  }
+
+  std::size_t score_on_arrays(const CdfLaw& law, const Draws& draws, const Sink& sink,
+                              std::vector<scalar::Outcome>& outcomes) const {
+    const bool varies = std::ranges::any_of(distribution_.arguments(), &Argument::is_array);
+    DeferredCdf cdf(law, draws, varies ? distribution_.arguments().size() : 0);
+    std::vector<std::size_t> waiting(draws.count);
+    std::iota(waiting.begin(), waiting.end(), 0);
+    for (; !waiting.empty(); cdf.answer()) {
+      for (const std::size_t i : std::exchange(waiting, {})) {
+        outcomes[i] = outcome_of(DeferredLaw{law, cdf, i, varies}, draws, i, sink);
+        if (cdf.refused()) return i;
+        if (cdf.is_waiting(i)) waiting.push_back(i);
+      }
+    }
+    return draws.count;
+  }
+
   void count_in_bands(const Draws& draws, std::size_t i, const Score& score,
                       const Sink& sink) const {
     constexpr int kLoc = Draws::kMostArguments;

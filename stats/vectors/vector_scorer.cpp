@@ -181,7 +181,8 @@ CountPlan VectorScorer::plan() const {
     }
     return claims;
   };
-  plan.complete = [=, own = own_.complete](std::span<const Count> counters, bool is_alone, Report& report) {
+  plan.complete = [=, own = own_.complete](std::span<const Count> counters, bool is_alone,
+                                           Report& report) {
     if (own) own(counters, is_alone, report);
     if (counters[rejected_at] != 0)
       report.notes.emplace_back("draws that break a constraint were left out of the other checks");

@@ -1,6 +1,7 @@
 // Every check has a defect that it must find, and must name.
 #include <gmock/gmock.h>
 
+#include <nlohmann/json.hpp>
 #include <numeric>
 
 #include <randassay/gtest.hpp>

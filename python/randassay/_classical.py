@@ -1,0 +1,116 @@
+"""The classical tests, one function each. docs/compare.md says how good each p-value is."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from . import _core
+from ._laws import Distribution, distribution
+from ._report import Report
+from ._values import read
+
+
+@dataclass(frozen=True)
+class TestResult:
+    """A statistic and its p-value, whose natural logarithm outlasts it in far tails."""
+
+    __test__ = False  # It is no test class, although pytest would take it for one.
+
+    statistic: float
+    log_p: float
+
+    @property
+    def p_value(self) -> float:
+        return math.exp(self.log_p)
+
+    @property
+    def log10_p(self) -> float:
+        return self.log_p / math.log(10)
+
+
+@dataclass(frozen=True)
+class KsResult(TestResult):
+    """It adds where the gap is largest, and a sign of 1 if the first EDF is the higher there."""
+
+    location: float
+    sign: int
+
+
+@dataclass(frozen=True)
+class ChiSquareResult(TestResult):
+    """It adds the degrees of freedom that are left after pooling."""
+
+    degrees: int
+
+
+def _sample_or_law(other: Any) -> _core.Values | _core.Distribution:
+    is_law = isinstance(other, (Distribution, str)) or callable(other) or hasattr(other, "cdf")
+    return distribution(other)._native if is_law else read(other)
+
+
+def ks_test(sample: Any, other: Any, alternative: str = "two-sided") -> KsResult:
+    """The exact Kolmogorov-Smirnov test of a sample against a law, or against another sample.
+
+    The alternative "greater" counts the gaps where the sample's EDF is the higher, and "less" the
+    others.
+    """
+    options = {"alternative": alternative}
+    return KsResult(*_core.ks_test(read(sample), _sample_or_law(other), options))
+
+
+def anderson_darling_test(sample: Any, other: Any) -> TestResult:
+    """The Anderson-Darling test against a law, or against another sample."""
+    return TestResult(*_core.anderson_darling_test(read(sample), _sample_or_law(other)))
+
+
+def cramer_von_mises_test(sample: Any, other: Any) -> TestResult:
+    """The Cramér-von Mises test against a law, or against another sample."""
+    return TestResult(*_core.cramer_von_mises_test(read(sample), _sample_or_law(other)))
+
+
+def chi_square_test(counts: Any, expected: Any, least_expected: float = 5) -> ChiSquareResult:
+    """Pearson's test of counts against expected ones, which may be probabilities.
+
+    Neighbouring cells are pooled until each expects `least_expected`.
+    """
+    return ChiSquareResult(*_core.chi_square_test(read(counts), read(expected), least_expected))
+
+
+def chi_square_homogeneity_test(a: Any, b: Any, least_expected: float = 5) -> ChiSquareResult:
+    """Pearson's test that two rows of counts over the same cells have one distribution."""
+    return ChiSquareResult(*_core.chi_square_homogeneity_test(read(a), read(b), least_expected))
+
+
+def mean_test(sample: Any, law: Any) -> TestResult:
+    """A two-sided test of the law's mean, whose p-value is a bound at any size and skew."""
+    return TestResult(*_core.mean_test(read(sample), distribution(law)._native))
+
+
+def variance_test(sample: Any, law: Any) -> TestResult:
+    """A two-sided test of the law's variance, whose p-value is a bound at any size and skew."""
+    return TestResult(*_core.variance_test(read(sample), distribution(law)._native))
+
+
+def normal_mean_test(sample: Any, mean: float, sd: float) -> TestResult:
+    """The two-sided z test, which is exact for normal values alone."""
+    return TestResult(*_core.normal_mean_test(read(sample), mean, sd))
+
+
+def normal_variance_test(sample: Any, variance: float) -> TestResult:
+    """The two-sided chi-square test of a variance, which is exact for normal values alone."""
+    return TestResult(*_core.normal_variance_test(read(sample), variance))
+
+
+def edf_band_gate(sample: Any, law: Any, **options: Any) -> Report:
+    """Judges whether the EDF's confidence band holds the law's CDF."""
+    return Report(_core.edf_band_gate(read(sample), distribution(law)._native, options))
+
+
+def moments_gate(sample: Any, law: Any, **options: Any) -> Report:
+    """Judges whether the mean and the variance are the law's."""
+    return Report(_core.moments_gate(read(sample), distribution(law)._native, options))
+
+
+def ks_gate(sample: Any, reference: Any, **options: Any) -> Report:
+    """Judges two samples by the Kolmogorov-Smirnov test alone."""
+    return Report(_core.ks_gate(read(sample), read(reference), options))

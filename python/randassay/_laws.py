@@ -1,0 +1,257 @@
+"""Distributions: ours, a user's own functions, and the way in for other libraries' laws."""
+
+import math
+import operator
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from . import _core, _values
+from ._core import ArgumentError
+
+# Takes a NumPy array of doubles, and then any parameters, and gives an array of the same length.
+ArrayFunction = Callable[..., Any]
+
+# The most that FromPmf lists, and the largest share of the law that it may leave out.
+MOST_WEIGHTS = 1 << 16
+_NEGLIGIBLE_TAIL = 1e-22
+
+
+class Distribution:
+    """A law to judge values by. `Normal`, `FromCdf`, `distribution` and their like make one."""
+
+    def __init__(self, native: _core.Distribution, notes: Sequence[str] = ()) -> None:
+        self._native = native
+        self._notes = list(notes)  # For the reports of audits against it.
+
+    @property
+    def batch_shape(self) -> tuple[int, ...]:
+        """The axes along which its parameters vary from draw to draw."""
+        return tuple(self._native.batch_shape())
+
+    @property
+    def draw_shape(self) -> tuple[int, ...]:
+        """The last axes of the values, which one draw fills. It is empty for a number."""
+        return tuple(self._native.draw_shape())
+
+    @property
+    def is_discrete(self) -> bool:
+        """Whether all values are whole numbers."""
+        return self._native.is_discrete()
+
+    def moved(self, loc: Any = 0, scale: Any = 1) -> "Distribution":
+        """The law of loc + scale * X. Each may be an array."""
+        notes = list(self._notes)
+        return Distribution(
+            self._native.moved(_argument(loc, notes), _argument(scale, notes)), notes
+        )
+
+    def at(self, draw: int) -> "Distribution":
+        """The law of one draw, by its row-major number in `batch_shape`."""
+        return Distribution(self._native.at(draw))
+
+    def cdf(self, x: float) -> float:
+        """P(X <= x), for a law of one number that does not vary."""
+        return self._native.cdf(x)
+
+    def survival(self, x: float) -> float:
+        """P(X > x), which keeps its accuracy where the CDF is near 1."""
+        return self._native.survival(x)
+
+    def mass(self, k: float) -> float:
+        """P(X = k)."""
+        return self._native.mass(k)
+
+    def quantile(self, p: float) -> float:
+        """The first x at which the CDF reaches p."""
+        if not 0 <= p <= 1:
+            raise ArgumentError(f"p is {p}; it must lie between 0 and 1")
+        return self._native.quantile(p)
+
+    def __repr__(self) -> str:
+        return self._native.to_string()
+
+    def __deepcopy__(self, memo: object) -> "Distribution":
+        return self
+
+
+def distribution(law: Any) -> Distribution:
+    """What every function makes of its `law`.
+
+    That may be a Distribution, its text such as "gamma(2,rate=3)", a frozen law of scipy.stats, an
+    object of torch.distributions, or a CDF as `FromCdf` takes it.
+    """
+    if isinstance(law, Distribution):
+        return law
+    if isinstance(law, str):
+        return Distribution(_core.parse(os.fsencode(law)))
+    if hasattr(law, "_family"):
+        raise TypeError(f"{law.__name__} is a family of laws; call it, with its parameters")
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(law, torch.distributions.Distribution):
+        from . import _torch_laws
+
+        return _torch_laws.convert(law)
+    if any(kind.__module__.startswith("scipy.stats") for kind in type(law).__mro__):
+        from . import _scipy_laws
+
+        return _scipy_laws.convert(law)
+    if callable(law) and not isinstance(law, type):
+        return FromCdf(law)
+    raise TypeError(f"the law must be a distribution, its text or a CDF, not {type(law).__name__}")
+
+
+def member_of(family: str, /, *in_order: Any, **by_name: Any) -> Distribution:
+    """The member of one of the library's families that has these parameters."""
+    notes: list[str] = []
+    native = _core.member_of(
+        family,
+        [_argument(each, notes) for each in in_order],
+        {name: _argument(each, notes) for name, each in by_name.items()},
+    )
+    return Distribution(native, notes)
+
+
+def _argument(given: Any, notes: list[str]) -> Any:
+    if isinstance(given, (int, float)):
+        return given
+    if isinstance(given, str):
+        return _values.read(given[1:]) if given.startswith("@") else given
+    if (
+        hasattr(given, "__float__")
+        and not hasattr(given, "shape")
+        and not hasattr(given, "__len__")
+    ):
+        return float(given)  # Such as a Fraction.
+    return _values.read(given, notes)
+
+
+def _on_doubles(function: ArrayFunction | None, parameters: int = 0) -> Callable[..., bytes] | None:
+    """Adapts a function of arrays to the binding, which passes their bytes."""
+    if function is None:
+        return None
+    if not callable(function):
+        raise TypeError(f"a law's function must be callable, and {type(function).__name__} is not")
+    import numpy as np
+
+    def call(columns: bytearray) -> bytes:
+        with np.errstate(all="ignore"):  # It is asked about points as far out as 1e308.
+            result = function(*np.frombuffer(columns).reshape(1 + parameters, -1))
+        result = np.asarray(result)
+        if result.dtype.kind not in "biuf":
+            raise TypeError(f"a law's function must give real numbers, not {result.dtype}")
+        count = len(columns) // 8 // (1 + parameters)
+        return bytes(
+            (np.full(count, result) if result.ndim == 0 else result).astype(float).tobytes()
+        )
+
+    return call
+
+
+def _name_of(function: object, name: str | None, otherwise: str) -> str:
+    own = getattr(function, "__name__", "")
+    return name or (own if own.isidentifier() else otherwise)
+
+
+def FromCdf(
+    cdf: ArrayFunction,
+    lo: float = -math.inf,
+    hi: float = math.inf,
+    *,
+    survival: ArrayFunction | None = None,
+    discrete: bool = False,
+    name: str | None = None,
+) -> Distribution:
+    """Your own law, from a CDF that is called on NumPy arrays of points between lo and hi.
+
+    `survival` gives P(X > x), for an upper tail that is accurate beyond 1e-16. With `discrete`, the
+    law is on the whole numbers from lo to hi. A CDF that falls or does not reach 1 is refused.
+    """
+    functions = _core.CdfFunctions(_on_doubles(cdf), _on_doubles(survival), lo, hi, discrete, 0)
+    return Distribution(_core.from_cdf(_name_of(cdf, name, "the given CDF"), functions))
+
+
+def FromPdf(
+    density: ArrayFunction,
+    lo: float = -math.inf,
+    hi: float = math.inf,
+    *,
+    landmarks: Sequence[float] = (),
+    name: str | None = None,
+) -> Distribution:
+    """Your own law, from a density that is called on NumPy arrays. It need not be normalised.
+
+    `landmarks` are points that need a close look: a singularity, or a very narrow peak.
+    """
+    name = _name_of(density, name, "the given density")
+    return Distribution(_core.from_pdf(name, _on_doubles(density), lo, hi, list(landmarks)))
+
+
+def FromPmf(
+    pmf: ArrayFunction | Any, lo: int = 0, hi: float = math.inf, *, name: str | None = None
+) -> Distribution:
+    """Your own law on the whole numbers from lo to hi. It need not be normalised.
+
+    `pmf` is called on a NumPy array of those numbers, or is itself the weights of lo, lo + 1 and so
+    on. All its mass must lie on 65,536 numbers; a wider law takes `FromCdf(..., discrete=True)`.
+    """
+    lo = operator.index(lo)
+    if abs(lo) >= 2**31 - MOST_WEIGHTS:
+        raise ArgumentError(f"lo is {lo}, which is too far from 0; move the law with .moved()")
+    if callable(pmf):
+        import numpy as np
+
+        if not lo <= hi:
+            raise ArgumentError("the lower end of a pmf's support must not be above the upper")
+        k = np.arange(lo, min(hi, lo + MOST_WEIGHTS - 1) + 1, dtype=np.int64)
+        with np.errstate(all="ignore"):
+            weights = np.broadcast_to(pmf(k), k.shape).astype(float).tolist()
+        if k[-1] < hi and not is_negligible_end(weights[-64:], weights):
+            raise ArgumentError(
+                f"the pmf has mass beyond {k[-1]}; give its CDF to FromCdf(..., discrete=True)"
+            )
+    else:
+        weights = [float(weight) for weight in pmf]
+        if hi not in (math.inf, lo + len(weights) - 1):
+            raise ArgumentError(f"{len(weights)} weights from {lo} do not end at {hi}")
+    return Distribution(_core.from_pmf(_name_of(pmf, name, "the given pmf"), lo, weights))
+
+
+def is_negligible_end(end: Sequence[float], weights: Sequence[float]) -> bool:
+    """Whether a table of weights can stop at these, if the rest falls as 1/k² or faster."""
+    return not max(end) * MOST_WEIGHTS > _NEGLIGIBLE_TAIL * sum(weights)
+
+
+_added_families: dict[object, str] = {}
+
+
+def member_of_cdf_family(
+    key: object,
+    name: str,
+    parameters: dict[str, Any],
+    cdf: ArrayFunction,
+    survival: ArrayFunction | None = None,
+    discrete: bool = False,
+) -> Distribution:
+    """A law whose CDF is cdf(x, *parameters), where the parameters are arrays too.
+
+    The family is added at the first call with that key.
+    """
+    if key not in _added_families:
+        taken = {family for family, _ in _core.families()}
+        name = "".join(letter if letter.isalnum() else "_" for letter in name)
+        while name in taken:
+            name += "_"
+        count = len(parameters)
+        functions = _core.CdfFunctions(
+            _on_doubles(cdf, count),
+            _on_doubles(survival, count),
+            -math.inf,
+            math.inf,
+            discrete,
+            count,
+        )
+        _core.add_family(name, list(parameters), functions)
+        _added_families[key] = name
+    return member_of(_added_families[key], *parameters.values())

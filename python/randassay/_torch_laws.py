@@ -1,0 +1,162 @@
+"""The laws of torch.distributions. Those that we have are mapped, with their tensors in place, and
+the rest are called for their CDF."""
+
+import math
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import distributions
+
+from . import _laws
+from ._laws import Distribution, FromCdf
+from ._laws import member_of as ours
+
+
+def _has_logits(law: Any) -> bool:
+    """Whether it was given logits. Its probabilities are then derived, and rounded."""
+    return law._param is vars(law).get("logits")
+
+
+def _chance(law: Any) -> Any:
+    return law.logits.detach().double().sigmoid() if _has_logits(law) else law.probs
+
+
+def _other_chance(law: Any) -> Any:
+    given = law._param.detach().double()
+    return (-given).sigmoid() if _has_logits(law) else 1 - given
+
+
+def _class_weights(categorical: Any) -> Any:
+    given = categorical._param.detach()
+    return given.double().softmax(-1) if _has_logits(categorical) else given
+
+
+def _multivariate_normal(law: Any) -> Distribution:
+    root = law._unbroadcasted_scale_tril.detach().double()
+    return ours("multivariate_normal", law.loc, root @ root.mT)
+
+
+def _low_rank_normal(law: Any) -> Distribution:
+    factor = law._unbroadcasted_cov_factor.detach().double()
+    diagonal = law._unbroadcasted_cov_diag.detach().double().diag_embed()
+    return ours("multivariate_normal", law.loc, factor @ factor.mT + diagonal)
+
+
+_MAPPED: dict[str, Callable[[Any], Distribution]] = {
+    "Bernoulli": lambda d: ours("bernoulli", _chance(d)),
+    "Beta": lambda d: ours("beta", d.concentration1, d.concentration0),
+    "Binomial": lambda d: ours("binomial", d.total_count, _chance(d)),
+    "Categorical": lambda d: (
+        ours("logits", d.logits) if _has_logits(d) else ours("categorical", d.probs)
+    ),
+    "Cauchy": lambda d: ours("cauchy", d.loc, d.scale),
+    "Chi2": lambda d: ours("chi_squared", d.df),
+    "Dirichlet": lambda d: ours("dirichlet", d.concentration),
+    "Exponential": lambda d: ours("exponential", d.rate),
+    "FisherSnedecor": lambda d: ours("f", d.df1, d.df2),
+    "Gamma": lambda d: ours("gamma", d.concentration, rate=d.rate),
+    "Geometric": lambda d: ours("geometric", _chance(d)),
+    "Gumbel": lambda d: ours("gumbel", d.loc, d.scale),
+    "HalfNormal": lambda d: ours("truncated_normal", 0, d.scale, 0, math.inf),
+    "Independent": lambda d: convert(d.base_dist),
+    "InverseGamma": lambda d: ours("inverse_gamma", d.concentration, d.rate),
+    "Laplace": lambda d: ours("laplace", d.loc, d.scale),
+    "LogNormal": lambda d: ours("lognormal", d.loc, d.scale),
+    "LowRankMultivariateNormal": _low_rank_normal,
+    "Multinomial": lambda d: ours("multinomial", d.total_count, _class_weights(d._categorical)),
+    "MultivariateNormal": _multivariate_normal,
+    # PyTorch counts the successes before so many failures.
+    "NegativeBinomial": lambda d: ours("negative_binomial", d.total_count, _other_chance(d)),
+    "Normal": lambda d: ours("normal", d.loc, d.scale),
+    "OneHotCategorical": lambda d: ours("multinomial", 1, _class_weights(d._categorical)),
+    "Pareto": lambda d: ours("pareto", d.alpha, d.scale),
+    "Poisson": lambda d: ours("poisson", d.rate),
+    "StudentT": lambda d: ours("student_t", d.df).moved(d.loc, d.scale),
+    "Uniform": lambda d: ours("uniform", d.low, d.high),
+    "VonMises": lambda d: ours("von_mises", d.loc, d.concentration),
+    "Weibull": lambda d: ours("weibull", d.concentration, d.scale),
+}
+
+
+def convert(law: Any) -> Distribution:
+    # A subclass has the law of its base unless it has a density of its own.
+    for kind in type(law).__mro__:
+        if kind.__name__ in _MAPPED and kind is getattr(distributions, kind.__name__):
+            return _MAPPED[kind.__name__](law)
+        if "log_prob" in vars(kind):
+            break
+    name = type(law).__name__
+    if law.event_shape:
+        raise TypeError(f"PyTorch's {name} has no law here, and no CDF of one number")
+    if isinstance(law, distributions.RelaxedBernoulli):
+        return _relaxed_bernoulli(law)
+    if math.prod(law.batch_shape) == 1:
+        exact = _in_double(law)
+        lo = float(getattr(exact.support, "lower_bound", -math.inf))
+        hi = float(getattr(exact.support, "upper_bound", math.inf))
+        discrete = exact.support.is_discrete
+        return FromCdf(lambda x: _cdf_of(exact, x), lo, hi, discrete=discrete, name=f"torch_{name}")
+    return _from_batch(law)
+
+
+def _relaxed_bernoulli(law: Any) -> Distribution:
+    """PyTorch has no CDF for it. The logit of a draw is a logistic variable over the temperature."""
+
+    def below(x: Any, temperature: Any, logits: Any) -> Any:
+        logit = torch.logit(_tensor(x).clamp(0, 1))
+        return (logit * _tensor(temperature) - _tensor(logits)).sigmoid().numpy()
+
+    chance = _chance(law.base_dist).double()
+    parameters = {"temperature": law.temperature, "logits": torch.logit(chance)}
+    return _laws.member_of_cdf_family(type(law), "torch_RelaxedBernoulli", parameters, below)
+
+
+def _from_batch(law: Any) -> Distribution:
+    """A law that we lack, whose parameters vary. It is made anew for each call of its CDF."""
+    kind = type(law)
+    names = list(law.arg_constraints)
+    if "probs" in names and "logits" in names:
+        names.remove("probs" if _has_logits(law) else "logits")
+    if not names:
+        raise TypeError(f"this {kind.__name__} has no law here, so it must have no batch shape")
+
+    def cdf(x: Any, *columns: Any) -> Any:
+        return _cdf_of(kind(**dict(zip(names, map(_tensor, columns))), validate_args=False), x)
+
+    parameters = {name: getattr(law, name) for name in names}
+    return _laws.member_of_cdf_family((kind, *names), f"torch_{kind.__name__}", parameters, cdf)
+
+
+def _tensor(array: Any) -> Any:
+    return torch.as_tensor(array, device="cpu")
+
+
+def _cdf_of(law: Any, x: Any) -> Any:
+    """PyTorch's formulas hold only within the support."""
+    x = _tensor(x)
+    try:
+        with torch.device("cpu"):
+            p = law.cdf(x).reshape(-1).clamp(0, 1)
+    except NotImplementedError:
+        raise TypeError(f"this {type(law).__name__} has no law here, and no CDF") from None
+    p[x < getattr(law.support, "lower_bound", -math.inf)] = 0
+    p[x >= getattr(law.support, "upper_bound", math.inf)] = 1
+    return p.numpy()
+
+
+def _in_double(part: Any) -> Any:
+    """A copy of a law whose tensors are doubles on the host, and which validates no argument."""
+    if isinstance(part, torch.Tensor):
+        return part.detach().to("cpu", torch.float64 if part.is_floating_point() else part.dtype)
+    if type(part) in (list, tuple):
+        return type(part)(map(_in_double, part))
+    if isinstance(part, weakref.ref):  # A transform's link to its inverse, which it makes anew.
+        return None
+    if not isinstance(part, (distributions.Distribution, distributions.Transform)):
+        return part
+    copy = object.__new__(type(part))
+    vars(copy).update({name: _in_double(value) for name, value in vars(part).items()})
+    vars(copy)["_validate_args"] = False
+    return copy

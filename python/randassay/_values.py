@@ -1,0 +1,180 @@
+"""Reads arrays, tensors and lists, in place wherever that is possible.
+
+A framework is never imported here: if it is not in sys.modules, no value can be one of its arrays.
+"""
+
+import array
+import itertools
+import math
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from . import _core
+from ._core import ArgumentError, Values
+
+_MOST_AXES = 8
+_VALUES_IN_A_PIECE = 1 << 24
+_DLPACK_CPU = 1
+# By DLPack's type of device, the number that stands for the default stream, which the library uses.
+_DEFAULT_STREAMS = {2: 1, 13: 1, 10: 0}
+
+COPY_NOTE = (
+    "the values were copied to the host, since this build of randassay, whose GPU back end is "
+    f"{_core.backend()}, cannot read them where they lie"
+)
+
+
+def is_name(source: object) -> bool:
+    """Whether it names a generator or a file."""
+    return isinstance(source, (str, os.PathLike))
+
+
+def read(source: Any, notes: list[str] | None = None) -> Values:
+    """Values on a device that this build cannot read are copied whole, and `notes` is told."""
+    values = read_in_place(source)
+    if values is not None:
+        return values
+    if notes is not None and COPY_NOTE not in notes:
+        notes.append(COPY_NOTE)
+    return _copy_to_host(source)
+
+
+def read_in_place(source: Any) -> Values | None:
+    """None for values on a device that this build cannot read."""
+    numpy = sys.modules.get("numpy")
+    if numpy is not None and isinstance(source, (numpy.ndarray, numpy.generic)):
+        return _from_numpy(source)
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(source, torch.Tensor):
+        return _from_torch(source, torch)
+    if hasattr(source, "__dlpack__"):
+        return _from_dlpack(source)
+    if isinstance(source, (list, tuple, range)):
+        return _from_list(source)
+    if is_name(source):
+        return _core.from_file(os.fsencode(source))
+    if hasattr(source, "__array__"):
+        return _from_numpy(_to_numpy(source))
+    try:
+        buffer = memoryview(source)
+    except TypeError:
+        raise TypeError(
+            f"values must be an array, a tensor or a list, not {type(source).__name__}"
+        ) from None
+    return _core.from_buffer(buffer, False)
+
+
+def copy_in_pieces(source: Any) -> Iterator[Values]:
+    """Brings values to the host, some rows at a time."""
+    shape = tuple(getattr(source, "shape", ()))
+    if math.prod(shape) <= _VALUES_IN_A_PIECE or not hasattr(source, "__getitem__"):
+        yield _copy_to_host(source)
+        return
+    # Pieces of one shape would be judged as stacked, so the first is shorter than the second.
+    rows = max(2, _VALUES_IN_A_PIECE // math.prod(shape[1:]))
+    first = min(rows - 1, (shape[0] - 1) // 2)
+    for start, end in itertools.pairwise([0, *range(first, shape[0], rows), shape[0]]):
+        if start < end:
+            yield _copy_to_host(source[start:end])
+
+
+def _copy_to_host(source: Any) -> Values:
+    for method in ("cpu", "get", "__array__"):  # PyTorch's, CuPy's and JAX's
+        if hasattr(source, method):
+            return read(getattr(source, method)())
+    return _core.from_dlpack(source.__dlpack__(max_version=(1, 0), dl_device=(_DLPACK_CPU, 0)))
+
+
+def _to_numpy(source: Any) -> Any:
+    import numpy
+
+    # NumPy would widen a table's narrow columns, which would then seem to have lost their low bits.
+    if (
+        hasattr(source, "columns")
+        and len({str(each) for each in getattr(source, "dtypes", ())}) > 1
+    ):
+        raise TypeError("the table's columns differ in type; pass columns of one type")
+    return numpy.asanyarray(source)
+
+
+def _from_numpy(source: Any) -> Values:
+    dtype = source.dtype
+    if hasattr(source, "mask") and source.mask.any():
+        raise ArgumentError("some of the values are masked; pass .compressed() to leave them out")
+    if dtype.kind in "biufc" and dtype.isbuiltin != 2:  # 2 marks another package's type.
+        return _core.from_buffer(source, False)
+    if dtype.name == "bfloat16" and dtype.isnative:
+        return _core.from_buffer(source.view("uint16"), True)
+    if dtype.kind == "O" and source.ndim > 0:
+        return _from_list(source.tolist())
+    raise TypeError(f"cannot read values of the type {dtype}; convert them to a standard one")
+
+
+def _from_torch(tensor: Any, torch: Any) -> Values | None:
+    if tensor.is_complex() or tensor.is_quantized or tensor.is_meta or tensor.is_nested:
+        raise TypeError(f"cannot read this tensor of {tensor.dtype} on {tensor.device}")
+    if tensor.requires_grad:
+        tensor = tensor.detach()
+    if tensor.is_neg():  # Its memory holds the values' negatives, and DLPack does not say so.
+        tensor = tensor.resolve_neg()
+    if not tensor.is_cuda:
+        return _from_dlpack(tensor)
+    with torch.cuda.device_of(tensor):  # PyTorch exports from the current GPU only.
+        return _from_dlpack(tensor)
+
+
+def _from_dlpack(source: Any) -> Values | None:
+    try:
+        device = int(source.__dlpack_device__()[0])
+    except BufferError:  # It is spread over several devices, or is on one that DLPack lacks.
+        return None
+    if device != _DLPACK_CPU and not _core.can_read(device):
+        return None
+    stream = _DEFAULT_STREAMS.get(device)
+    try:
+        try:
+            capsule = source.__dlpack__(stream=stream, max_version=(1, 0))
+        except TypeError:  # The producer is older than DLPack 1.
+            capsule = source.__dlpack__(stream=stream)
+    except (BufferError, RuntimeError) as error:
+        raise TypeError(f"cannot read this {type(source).__name__}: {error}") from None
+    return _core.from_dlpack(capsule)
+
+
+def _from_list(items: Any) -> Values:
+    shape = [len(items)]
+    while (kinds := set(map(type, items))) and kinds <= {list, tuple, range}:
+        lengths = set(map(len, items))
+        if len(lengths) > 1 or len(shape) == _MOST_AXES:
+            raise ArgumentError("nested lists must have equal lengths, and 8 axes at most")
+        shape.append(lengths.pop())
+        items = list(itertools.chain.from_iterable(items))
+    if not all(issubclass(kind, (int, float)) for kind in kinds):
+        return _stack(items, shape)
+    if kinds == {bool}:
+        numbers, code = bytes(items), "?"
+    else:
+        code = "q" if kinds and all(issubclass(kind, int) for kind in kinds) else "d"
+        if code == "q" and max(items) >= 2**63:
+            code = "Q"
+        try:
+            numbers = array.array(code, items).tobytes()
+        except OverflowError:
+            raise ArgumentError("the list's integers do not fit one type of 64 bits") from None
+    cast: Any = memoryview(numbers).cast
+    return _core.from_buffer(cast(code, shape) if numbers else cast(code), False)
+
+
+def _stack(items: Any, shape: list[int]) -> Values:
+    """Joins arrays, or a framework's scalars, and keeps their type."""
+    for item in items:
+        if not hasattr(item, "dtype"):
+            raise TypeError(
+                "a list must hold Python's numbers, or else arrays of one type, and this one has "
+                f"an item of the type {type(item).__name__}"
+            )
+    if getattr(items[0], "shape", ()):
+        shape = [*shape, *items[0].shape]
+    return _core.stack([read(item) for item in items], shape)

@@ -1,0 +1,196 @@
+"""Our families, a user's functions, and SciPy's laws against SciPy's own probabilities."""
+
+import ast
+import inspect
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import randassay as ra
+from randassay import _families, _scipy_laws
+
+SHAPES: dict[str, tuple[float, ...]] = {
+    "bernoulli": (0.3,),
+    "binom": (20, 0.3),
+    "erlang": (3,),
+    "geom": (0.3,),
+    "hypergeom": (50, 20, 7),
+    "nbinom": (4.5, 0.3),
+    "randint": (3, 11),
+    "triang": (0.3,),
+    "truncnorm": (-0.5, 1.5),
+}
+TAILS = [1e-6, 0.01, 0.3, 0.5, 0.9, 1 - 1e-6]
+
+
+def frozen(name: str, **move: Any) -> Any:
+    family = getattr(stats, name)
+    return family(*SHAPES.get(name, (2.5, 4.5)[: family.numargs]), **move)
+
+
+def test_the_stub_has_every_family_with_its_parameters_in_order() -> None:
+    stub = ast.parse(Path(inspect.getfile(_families)).with_suffix(".pyi").read_text())
+    typed = {
+        node.name: [argument.arg for argument in node.args.args]
+        for node in stub.body
+        if isinstance(node, ast.FunctionDef)
+    }
+    families = dict(ra._core.families())
+    for name in _families.__all__:
+        assert typed[name] == [each[0] for each in families[getattr(ra, name)._family]]
+        assert getattr(ra, name).__doc__.startswith(name)
+
+
+def test_parameters_by_name_as_arrays_and_to_the_last_bit(tmp_path: Path) -> None:
+    assert str(ra.Gamma(2, rate=4)) == str(ra.distribution("gamma(2,0.25)"))
+    assert str(ra.UniformInt(2**53 + 1, 2**64 - 1)) == f"uniform_int({2**53 + 1},{2**64 - 1})"
+    assert str(ra.Normal(np.float32(0.5), np.array(2))) == "normal(0.5,2)"
+    assert ra.Geometric(0.25, loc=1).mass(1) == pytest.approx(0.25)
+    np.save(path := tmp_path / "means.npy", [[1.0], [2.0]])
+    for means in [[[1], [2]], path, f"@{path}"]:
+        law = ra.Normal(means, np.array([1, 2, 3]))
+        assert law.batch_shape == (2, 3) and str(law.at(5)) == "normal(2,3)"
+
+
+def test_a_law_keeps_a_large_array_alive(rng: Any) -> None:
+    means = rng.uniform(1, 50, 1 << 17)
+    law, values = ra.Poisson(means * 1), rng.poisson(means)
+    means *= 1.05
+    assert ra.audit(values, law) and not ra.audit(values, ra.Poisson(means))
+
+
+@pytest.mark.parametrize(
+    ("make", "error", "words"),
+    [
+        (lambda: ra.Normal(0, -1), ValueError, "sd must be above 0"),
+        (lambda: ra.Normal(10**400), ValueError, "finite"),
+        (lambda: ra.Normal(None), TypeError, "NoneType"),
+        (lambda: ra.distribution("nromal"), ValueError, "did you mean 'normal'"),
+        (lambda: ra.distribution(ra.Normal), TypeError, "call it"),
+        (lambda: ra.distribution(stats.gamma), TypeError, "call it"),
+        (lambda: ra.distribution(3), TypeError, "not int"),
+        (lambda: ra.distribution(stats.wishart(3, 1)), TypeError, "no law here"),
+        (lambda: ra.distribution(stats.rice(-1)), ValueError, "out of range"),
+        (lambda: ra.distribution(stats.norm.pdf), ValueError, "CDF ends at 0"),
+        (lambda: ra.FromCdf(lambda x: x[:1], 0, 1), ValueError, "a value for each x"),
+        (lambda: ra.FromCdf(lambda x: None), TypeError, "real numbers"),
+        (lambda: ra.FromPmf(lambda k: k**-2.0, 1), ValueError, "mass beyond 65536"),
+    ],
+)
+def test_refusals(make: Any, error: type[Exception], words: str) -> None:
+    with pytest.raises(error, match=words):
+        make()
+
+
+def test_own_functions_are_called_on_arrays(rng: Any) -> None:
+    sizes = []
+
+    def cdf(x: Any) -> Any:
+        sizes.append(len(x))
+        return x**2
+
+    roots = rng.beta(2, 1, 1 << 16)
+    for law in [ra.FromCdf(cdf, 0, 1), ra.FromPdf(lambda x: x, 0, 1)]:
+        assert ra.audit(roots, law, threads=2) and not ra.audit(roots**1.1, law, threads=2)
+    assert max(sizes) > 1000
+    counts = rng.geometric(0.25, 10**4)
+    for law in [
+        ra.FromPmf(lambda k: 0.75**k, 1),
+        ra.FromPmf(0.75 ** np.arange(200), 1),
+        ra.FromCdf(lambda k: 1 - 0.75**k, 1, discrete=True),
+    ]:
+        assert law.mass(2) == pytest.approx(0.1875)
+        assert ra.audit(counts, law) and not ra.audit(counts + 1, law)
+
+
+@pytest.mark.parametrize("name", _scipy_laws._CONTINUOUS)
+def test_continuous_laws_map_with_scipys_convention(name: str) -> None:
+    theirs = frozen(name, loc=-1.5, scale=3)
+    ours = ra.distribution(theirs)
+    assert "scipy" not in str(ours)
+    x = theirs.ppf(TAILS[1:-1] if name == "vonmises_line" else TAILS)
+    assert [ours.cdf(each) for each in x] == pytest.approx(theirs.cdf(x), rel=1e-6)
+
+
+@pytest.mark.parametrize("name", _scipy_laws._DISCRETE)
+def test_discrete_laws_map_with_scipys_convention(name: str) -> None:
+    theirs = frozen(name, loc=-2)
+    ours = ra.distribution(theirs)
+    assert "scipy" not in str(ours)
+    assert [ours.mass(k) for k in range(-4, 12)] == pytest.approx(theirs.pmf(range(-4, 12)))
+
+
+def test_von_mises_is_wrapped_as_scipys_draws_are() -> None:
+    theirs = stats.vonmises(2, loc=1)
+    x = np.linspace(-3, 3, 7)
+    expected = theirs.cdf(x) - theirs.cdf(-np.pi)
+    assert [ra.distribution(theirs).cdf(each) for each in x] == pytest.approx(expected)
+
+
+class Ramp(stats.rv_continuous):  # type: ignore[misc]
+    def _cdf(self, x: Any) -> Any:
+        return x**2
+
+    def _ppf(self, p: Any) -> Any:
+        return p**0.5
+
+
+@pytest.mark.parametrize(
+    ("law", "other"),
+    [
+        (stats.gamma(a=2, scale=3), stats.gamma(2, 0, 1 / 3)),
+        (stats.norm, stats.norm(0.2)),
+        (stats.fisk(3, 1, 2), stats.fisk(2.5, 1, 2)),
+        (Ramp(a=0, b=1, name="norm"), stats.uniform()),
+        (stats.skellam(3, 5, loc=2), stats.skellam(3, 5)),
+        (stats.yulesimon(2.5), stats.yulesimon(2)),
+        (stats.rv_discrete(values=([-1, 4], [0.25, 0.75])), stats.randint(-1, 5)),
+        (stats.gamma([1, 2], scale=[3, 4]), stats.gamma([2, 1], scale=[3, 4])),
+        (stats.fisk([2, 5], [0, 3], 2), stats.fisk([5, 2], [0, 3], 2)),
+        (stats.halfcauchy(scale=[1, 5]), stats.halfcauchy(scale=[1, 4])),
+        (stats.planck([0.1, 1]), stats.planck([0.1, 0.8])),
+    ],
+)
+def test_scipys_draws_pass_and_those_of_another_law_fail(law: Any, other: Any, rng: Any) -> None:
+    ours = ra.distribution(law)
+    ra.assert_follows(law.rvs(size=(10**4, 2), random_state=rng), ours)
+    assert ra.audit(other.rvs(size=(10**4, 2), random_state=rng), ours).verdict == "fail"
+
+
+def test_a_bad_parameter_of_a_law_that_we_lack_is_refused() -> None:
+    with pytest.raises(ValueError, match="out of range"):
+        ra.audit(np.ones((100, 2)), stats.fisk([2, -1]))
+
+
+COVARIANCE = [[2, 1], [1, 3]]
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "others"),
+    [
+        ("dirichlet", ([1, 2, 3],), ([3, 2, 1],)),
+        ("multinomial", (9, [0.25, 0.75]), (9, [0.75, 0.25])),
+        ("multivariate_normal", ([1, 2], COVARIANCE), ([1, 2], np.diag([2, 3]))),
+        ("multivariate_t", ([1, 2], COVARIANCE, 5), ([1, 2], COVARIANCE, 50)),
+        ("ortho_group", (3,), None),
+        ("uniform_direction", (3,), None),
+    ],
+)
+def test_scipys_vectors(name: str, arguments: Any, others: Any, rng: Any) -> None:
+    law = getattr(stats, name)(*arguments)
+    values = law.rvs(5000, random_state=rng)
+    ra.assert_follows(values, law)
+    wrong = getattr(stats, name)(*others).rvs(5000, random_state=rng) if others else abs(values)
+    assert ra.audit(wrong, law).verdict == "fail"
+
+
+@pytest.mark.skipif(not hasattr(stats, "Normal"), reason="SciPy is older than 1.15")
+def test_scipys_random_variables() -> None:
+    normal = stats.Normal(mu=1, sigma=2)
+    mixture = stats.Mixture([normal, stats.Uniform(a=0, b=1)])
+    for theirs in [stats.Normal(), normal, stats.Uniform(a=1, b=3), stats.exp(normal), mixture]:
+        x = theirs.icdf(TAILS)
+        assert [ra.distribution(theirs).cdf(each) for each in x] == pytest.approx(TAILS, rel=1e-6)

@@ -1,0 +1,174 @@
+"""PyTorch's tensors, and its laws against its own log_prob."""
+
+from typing import Any
+
+import numpy as np
+import pytest
+
+import randassay as ra
+from randassay.surveys.table import load
+
+torch = pytest.importorskip("torch")
+D = torch.distributions
+T = torch.tensor
+
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch has no GPU")
+
+
+@pytest.fixture(autouse=True)
+def seeded() -> None:
+    torch.manual_seed(1)
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
+def test_tensors_are_read_as_they_print(device: str) -> None:
+    grid = torch.arange(24.0, device=device).reshape(2, 3, 4)
+    negated = torch.complex(grid, grid).conj().imag
+    assert negated.is_neg()
+    for tensor in [
+        grid.permute(2, 0, 1)[1:, :, ::2],
+        grid[0, 0].expand(3, 4),
+        grid[1, 2, 3],
+        grid.bfloat16().mT,
+        grid.half(),
+        grid > 5,
+        grid.to(torch.int8),
+        torch.nn.Parameter(grid) * 2,
+        negated,
+        list(grid[0, 0]),
+    ]:
+        expected = torch.as_tensor(tensor).detach().double().flatten().tolist()
+        assert ra.compare_exactly(tensor, expected)
+    assert ra.audit(grid.bfloat16(), "uniform(0,24)").type == "bf16"
+
+
+def test_tensors_that_cannot_be_read() -> None:
+    ones = torch.ones(100)
+    kinds = [torch.complex64, torch.float8_e4m3fn, torch.float8_e5m2, "meta"]
+    for tensor in [ones.to_sparse(), ones.to(torch.complex64).conj(), *map(ones.to, kinds)]:
+        with pytest.raises(TypeError, match="cannot read"):
+            ra.audit(tensor, "uniform")
+    with pytest.raises(ValueError, match="no values"):
+        ra.audit(torch.ones(0, 3), "uniform")
+
+
+@needs_cuda
+@pytest.mark.skipif(ra.backend() == "none", reason="this build has no GPU back end")
+@pytest.mark.parametrize("inside", [True, False])
+def test_a_tensor_is_read_on_the_gpu_after_another_streams_kernel(inside: bool) -> None:
+    values = torch.zeros(1 << 24, device="cuda")
+    ra.audit(values.clone().normal_(), "normal")  # Loading a kernel would wait for all streams.
+    stream = torch.cuda.Stream()
+    with torch.cuda.stream(stream):
+        torch.cuda._sleep(10**9)
+        values.normal_()
+    with torch.cuda.stream(stream if inside else None):
+        assert not stream.query()
+        report = ra.assert_follows(values, "normal")
+    assert report.facts["device"] == torch.cuda.get_device_name()
+
+
+SCALARS = [
+    D.Bernoulli(0.3),
+    D.Bernoulli(logits=-0.7),
+    D.Beta(2.0, 5.0),
+    D.Binomial(20, 0.3),
+    D.Binomial(20, logits=T(-0.7)),
+    D.Categorical(T([1.0, 2, 5])),
+    D.Cauchy(1, 2),
+    D.Chi2(3),
+    D.ContinuousBernoulli(0.3),
+    D.Exponential(3),
+    D.FisherSnedecor(5, 8),
+    D.Gamma(2.5, 4),
+    D.Geometric(0.3),
+    D.Geometric(logits=-0.7),
+    D.Gumbel(1, 2),
+    D.HalfCauchy(2),
+    D.HalfNormal(2),
+    D.Independent(D.Normal(1, 2), 0),
+    D.InverseGamma(3, 2),
+    D.Kumaraswamy(2, 5),
+    D.Laplace(1, 2),
+    D.LogNormal(1, 0.5),
+    D.MixtureSameFamily(D.Categorical(T([1.0, 3])), D.Normal(T([-2.0, 1]), 1)),
+    D.NegativeBinomial(5, 0.3),
+    D.NegativeBinomial(5, logits=-0.7),
+    D.Normal(1, 2),
+    D.Pareto(2, 3),
+    D.Poisson(5),
+    D.RelaxedBernoulli(T(2.0), 0.3),
+    D.StudentT(5, 1, 2),
+    D.TransformedDistribution(D.Exponential(2), D.AffineTransform(1, -3)),
+    D.Uniform(-3, 5),
+    D.VonMises(1, 2),
+    D.Weibull(2, 1.5),
+]
+
+
+@pytest.mark.parametrize("theirs", SCALARS, ids=lambda law: type(law).__name__)
+def test_a_law_has_pytorchs_own_density(theirs: Any) -> None:
+    ours = ra.distribution(theirs)
+    x = theirs.sample([20])
+    if ours.is_discrete:
+        density = [ours.mass(k) for k in x.tolist()]
+    else:
+        density = [(ours.cdf(at + 1e-6) - ours.cdf(at - 1e-6)) / 2e-6 for at in x.tolist()]
+    assert density == pytest.approx(theirs.log_prob(x).exp().tolist(), rel=1e-3)
+
+
+ROOT = T([[2.0, 0], [1, 1]])
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda p: D.Normal(p, p.flip(0)),
+        lambda p: D.Gamma(2, p),
+        lambda p: D.StudentT(5, p, 2),
+        lambda p: D.NegativeBinomial(5, p / 4),
+        lambda p: D.Kumaraswamy(p, 2),
+        lambda p: D.HalfCauchy(p),
+        lambda p: D.ContinuousBernoulli(logits=p),
+        lambda p: D.RelaxedBernoulli(T(2.0), logits=p),
+        lambda p: D.Categorical(logits=p),
+        lambda p: D.Categorical(p.expand(3, 2)),
+        lambda p: D.OneHotCategorical(p),
+        lambda p: D.OneHotCategoricalStraightThrough(logits=p),
+        lambda p: D.Multinomial(7, p),
+        lambda p: D.Dirichlet(p),
+        lambda p: D.MultivariateNormal(p, scale_tril=ROOT),
+        lambda p: D.MultivariateNormal(T([0.0, 1]), precision_matrix=ROOT @ ROOT.T + p.diag()),
+        lambda p: D.LowRankMultivariateNormal(T([0.0, 1]), p[:, None], T([1.0, 2])),
+    ],
+)
+def test_tensors_of_parameters(make: Any) -> None:
+    parameters = T([1.0, 3.0], requires_grad=True)
+    law = make(parameters)
+    values = law.sample([5000])
+    ra.assert_follows(values, law)
+    assert ra.audit(values, make(parameters.flip(0))).verdict == "fail"
+
+
+def test_laws_without_a_cdf_are_refused() -> None:
+    with pytest.raises(TypeError, match="LKJCholesky has no law here"):
+        ra.distribution(D.LKJCholesky(3))
+
+
+def test_tokens() -> None:
+    logits = torch.randn(4096, 100) * 3
+    tokens = torch.multinomial((logits / 0.8).softmax(-1), 1)[:, 0]
+    ra.assert_follows(tokens, ra.Logits(logits, temperature=0.8))
+    assert not ra.audit(tokens, ra.Logits(logits, temperature=0.8, top_p=0.9))
+
+
+def test_the_survey_has_every_distribution() -> None:
+    kinds = {name for name, kind in vars(D).items() if isinstance(kind, type)}
+    kinds = {name for name in kinds if issubclass(getattr(D, name), D.Distribution)}
+    surveyed = {sampler.name for sampler in load("torch").samplers}
+    assert kinds - surveyed == {"Distribution", "ExponentialFamily"}
+
+
+def test_numpy_parameters_go_with_a_tensor() -> None:
+    means = np.linspace(1, 50, 10**4)
+    assert ra.audit(torch.poisson(T(means)), ra.Poisson(means))
