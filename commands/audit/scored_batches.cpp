@@ -196,7 +196,7 @@ void ScoredBatches::check_merge(ScoredBatches& other) {
   if (other.n_ > kMostToAudit - n_) throw ArgumentError("an audit takes at most 2^50 values");
   if (question_->type != other.question_->type)
     throw ArgumentError("auditors must have values of one type to be merged");
-  if (choice_.has_few_bins != other.choice_.has_few_bins)
+  if (choice_.most_binned != other.choice_.most_binned)
     throw ArgumentError("an auditor that began with classes merges only with another that did");
   // Values that are spread by the same hashes would look like copies of each other.
   const auto is_spread = [](ScoredBatches& one) {
