@@ -5,7 +5,7 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <unordered_map>
 #include <vector>
 
 #include <randassay/buffer.hpp>
@@ -53,7 +53,8 @@ class GpuOrder {
   std::vector<std::int8_t> copied_;
   // These are empty until there is something to sum, and again once that is collected.
   Buffer<std::uint32_t> folds_;
-  std::map<const IndexSums*, Buffer<ScoreSums>> tables_;  // By the table that they are for.
+  // By the table that they are for. A std::map here crashes the hipcc of ROCm 5.2.
+  std::unordered_map<const IndexSums*, Buffer<ScoreSums>> tables_;
 };
 
 }  // namespace randassay::stats
