@@ -17,6 +17,25 @@ macro(randassay_enable_gpu_language)
   endif()
 endmacro()
 
+# hipcc takes the C and C++ libraries in /usr. Where the host's compiler has others, as that of a
+# module or a conda environment has, the two compilers' objects link only if hipcc takes those too.
+function(randassay_match_host_compiler target)
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    return()
+  endif()
+  foreach(question libgcc-file-name sysroot)
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-${question} OUTPUT_VARIABLE ${question}
+                    OUTPUT_STRIP_TRAILING_WHITESPACE)
+  endforeach()
+  get_filename_component(gcc_folder "${libgcc-file-name}" DIRECTORY)
+  if(NOT gcc_folder MATCHES "^/usr/lib")
+    target_compile_options(${target} PRIVATE --gcc-install-dir=${gcc_folder})
+  endif()
+  if(sysroot)
+    target_compile_options(${target} PRIVATE --sysroot=${sysroot})
+  endif()
+endfunction()
+
 # Makes a target whose sources are all HIP compile them for the back end.
 function(randassay_compile_hip target)
   get_target_property(sources ${target} SOURCES)
@@ -41,6 +60,7 @@ function(randassay_compile_hip target)
     list(TRANSFORM RANDASSAY_GPU_TARGETS PREPEND --offload-arch= OUTPUT_VARIABLE architectures)
     target_compile_options(${target} PRIVATE "SHELL:-x hip" -Wno-unknown-warning-option
                            ${architectures})
+    randassay_match_host_compiler(${target})
   endif()
   target_compile_options(${target} PRIVATE ${RANDASSAY_HIP_FLAGS})
 endfunction()

@@ -2,7 +2,7 @@
 # that demands AMD's HIP package, and the kernel API needs no library.
 
 set(rocrand_ROOT "$ENV{rocrand_ROOT}" CACHE PATH "A rocRAND installation to audit")
-set(rocrand_prefix ${rocrand_ROOT} ${ROCM_PATH})
+set(rocrand_prefix ${rocrand_ROOT} ${RANDASSAY_ROCM})
 if(rocrand_prefix)
   list(GET rocrand_prefix 0 rocrand_prefix)
   set(rocrand_only NO_DEFAULT_PATH)
@@ -10,13 +10,17 @@ endif()
 find_path(rocrand_headers rocrand/rocrand_kernel.h NO_CACHE
           PATHS ${rocrand_prefix} PATH_SUFFIXES include ${rocrand_only})
 if(NOT rocrand_headers)
-  message(FATAL_ERROR "rocrand/rocrand_kernel.h was not found under '${rocrand_prefix}': "
-                      "install librocrand-dev, or set rocrand_ROOT to a rocRAND installation")
+  randassay_fail_for_lack_of(rocrand/rocrand_kernel.h "${rocrand_prefix}" rocrand-dev librocrand-dev)
 endif()
-message(STATUS "randassay: rocRAND headers are in ${rocrand_headers}")
+file(STRINGS ${rocrand_headers}/rocrand/rocrand_version.h number REGEX "define ROCRAND_VERSION +[0-9]")
+string(REGEX MATCH "[0-9]+" number "${number}")
+math(EXPR major "0${number} / 100000")
+math(EXPR minor "0${number} / 100 % 1000")
+math(EXPR patch "0${number} % 100")
+message(STATUS "randassay: rocRAND is ${major}.${minor}.${patch}, from ${rocrand_headers}")
 
 add_library(randassay_rocrand INTERFACE)
-target_include_directories(randassay_rocrand SYSTEM INTERFACE ${rocrand_headers})
+randassay_use_headers(randassay_rocrand ${rocrand_headers} rocrand)
 
 # The file that the librocrand: generators load when they are first used.
 set(RANDASSAY_LIBROCRAND librocrand.so.1)

@@ -1,0 +1,42 @@
+# What Backend.cmake and Rocrand.cmake share in finding the parts of ROCm.
+
+function(randassay_fail_for_lack_of header prefix amd_package debian_package)
+  if(prefix)
+    message(FATAL_ERROR "${prefix} has no include/${header}. Add that ROCm's own package "
+                        "(${amd_package}, or ${amd_package}el), or set ROCM_PATH to another ROCm.")
+  endif()
+  message(FATAL_ERROR "${header} was not found. Set ROCM_PATH to your ROCm, or install "
+                      "${debian_package}. docs/building.md says how to get it without root.")
+endfunction()
+
+# Puts INCLUDE_DIR/FOLDER on a target's include path. A conda environment's compiler must not see
+# the rest of /usr/include, which belongs to another C library, so it gets a link to that folder.
+function(randassay_use_headers target include_dir folder)
+  if(conda_prefix AND include_dir MATCHES "^/usr/include/?$")
+    set(include_dir ${PROJECT_BINARY_DIR}/system/${folder})
+    file(MAKE_DIRECTORY ${include_dir})
+    file(CREATE_LINK /usr/include/${folder} ${include_dir}/${folder} SYMBOLIC)
+  endif()
+  target_include_directories(${target} SYSTEM INTERFACE $<BUILD_INTERFACE:${include_dir}>)
+endfunction()
+
+# The architectures of this machine's AMD GPUs, as the kernel driver lists them. It writes gfx90a as
+# 90010: the major version, then two decimal digits for each of the two hexadecimal ones.
+function(randassay_amd_gpus result)
+  set(architectures "")
+  file(GLOB nodes /sys/class/kfd/kfd/topology/nodes/*/properties)
+  # A container can read only the nodes that it may use, and file(STRINGS) would stop at the others.
+  execute_process(COMMAND cat /dev/null ${nodes} OUTPUT_VARIABLE properties ERROR_QUIET)
+  string(REGEX MATCHALL "gfx_target_version [1-9][0-9]*" versions "${properties}")
+  list(TRANSFORM versions REPLACE ".* " "")
+  foreach(version IN LISTS versions)
+    math(EXPR major "${version} / 10000")
+    math(EXPR minor "${version} / 100 % 100" OUTPUT_FORMAT HEXADECIMAL)
+    math(EXPR stepping "${version} % 100" OUTPUT_FORMAT HEXADECIMAL)
+    string(REPLACE 0x "" minor ${minor})
+    string(REPLACE 0x "" stepping ${stepping})
+    list(APPEND architectures gfx${major}${minor}${stepping})
+  endforeach()
+  list(REMOVE_DUPLICATES architectures)
+  set(${result} ${architectures} PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,4 @@
+// HIP's vector types are CUDA's.
+#pragma once
+
+#include <vector_functions.h>
