@@ -1,11 +1,14 @@
 #include "commands/bits/accumulator.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 
 #include <randassay/array.hpp>
 
 #include "commands/bits/bits.hpp"
+#include "commands/bits/meanings.hpp"
 #include "stats/bits/saved.hpp"
 #include "support/threads.hpp"
 
@@ -109,8 +112,14 @@ void BatteryAccumulator::judge(uint64_t n, Report& report) {
   decide(report);
   report.notes.clear();
   if (report.verdict == Verdict::inconclusive) report.notes = {"A verdict needs 1 KiB."};
+  if (report.verdict == Verdict::fail) explain_failure(report);
+  if (const uint64_t unseen = unseen_by_later_tests(battery_, counts_, n * word_bytes_)) {
+    report.notes.push_back(fmt::format(
+        "The checkpoint is from before these checks, which have not seen the first {}: {}.",
+        stats::bits::size_text(unseen), fmt::join(later_checks(battery_), ", ")));
+  }
   if (!report.passed()) return;
-  report.notes = stats::bits::coverage(battery_, counts_);
+  for (std::string& line : coverage(battery_, counts_)) report.notes.push_back(std::move(line));
   report.power_claims = stats::bits::power(battery_, counts_, report.alpha / kInterimTests);
 }
 

@@ -51,7 +51,7 @@ class Builder {
  public:
   explicit Builder(std::size_t word_bytes) : word_bytes_(word_bytes), word_bits_(8 * word_bytes) {}
 
-  std::vector<Test> build() {
+  std::vector<Test> first_tests() {
     const Part whole{"all", {}};
     const Part lowest = part(End::low, 1);
     const Part highest = part(End::high, 1);
@@ -67,9 +67,9 @@ class Builder {
     add_residues();
     add_avalanche();
     add_differences();
-    add("lattice", "high", fmt::format("{} values", Lattice::kTerms), {}, Lattice{},
-        once(Lattice::least_bytes(), 0));
-    add_recurrences();
+    add("lattice", "high", "32 bits in every 128", {}, Lattice{}, once(Lattice::least_bytes(), 0));
+    for (const std::size_t window : {4 * kKiB, 32 * kKiB, 512 * kKiB})
+      add_recurrence("all", {}, window);
 
     add_complexity(whole, 64, {256, 2048});
     add_complexity(lowest, 8 / word_bytes_, {1 << 13, 1 << 16, 1 << 18});
@@ -78,7 +78,26 @@ class Builder {
 
     add_birthdays();
     add_collisions();
-    return std::move(tests_);
+    return std::exchange(tests_, {});
+  }
+
+  std::vector<Test> later_tests() {
+    add("constant", "all", "chunks of 32 bytes", {}, Constants{}, blocks(1, 0));
+    add_replays();
+    add_far_avalanche();
+    add_distances();
+    // A state of 32 bits shows within 512 MiB, and such generators have no wider words.
+    if (word_bytes_ <= 4) {
+      Schedule start = blocks(1, 0);
+      start.end = 512 * kMiB;
+      add("equidistribution", "all", "16-bit values", {}, Halfwords{}, start);
+    }
+    if (word_bytes_ == 8) {
+      add_lagged<uint64_t>();
+    } else {
+      add_lagged<uint32_t>();
+    }
+    return std::exchange(tests_, {});
   }
 
  private:
@@ -109,7 +128,8 @@ class Builder {
     add("frequency", part.name, "pairs of bytes", part.steps, BytePairs{}, seldom);
     add("gaps", part.name, "16-bit values", part.steps, Gaps{}, often);
     const auto quartiles = [&]<class Word>(Word, const Schedule& schedule) {
-      add("hamming", part.name, fmt::format("weights of {} bits", 8 * sizeof(Word)),
+      add("hamming", part.name,
+          fmt::format("quartiles of the Hamming weights of {} bits", 8 * sizeof(Word)),
           part.then({WeightQuartile<Word>{}, Packed<2>{0}}), QuartileRuns{}, schedule);
     };
     quartiles(uint8_t{}, often);
@@ -117,7 +137,7 @@ class Builder {
     quartiles(uint64_t{}, seldom);
     const auto majorities = [&]<unsigned Size>(Majority<Size> step, const Schedule& schedule) {
       if (Size * part.dilution > 2048) return;
-      add("hamming", part.name, fmt::format("weights of {} bits", 8 * Size),
+      add("hamming", part.name, fmt::format("majorities of {} bits", 8 * Size),
           part.then({step, Packed<1>{0}}), BitRuns{}, schedule);
     };
     majorities(Majority<16>{}, often);
@@ -129,7 +149,7 @@ class Builder {
 
   void add_residues() {
     const auto of_words = [&]<class Word>(Residue<Word> step) {
-      add("residues", "all", fmt::format("{} bits modulo 3", 8 * sizeof(Word)),
+      add("residues", "all", fmt::format("{}-bit words modulo 3", 8 * sizeof(Word)),
           {step, Packed<2>{0}}, ResidueRuns{}, blocks(sizeof(Word) == word_bytes_ ? 8 : 64, 2));
     };
     of_words(Residue<uint8_t>{});
@@ -141,8 +161,8 @@ class Builder {
   void add_avalanche() {
     for (std::size_t lag = 4, turn = 0; lag <= 256 * kKiB; lag *= 2, ++turn) {
       const Step flips = lag == 4 ? Step{Flips<uint32_t>{1}} : Step{Flips<uint64_t>{lag / 8}};
-      add("avalanche", "all", fmt::format("XOR at a lag of {}", size_text(lag)), {flips}, Bytes{},
-          blocks(lag <= 64 ? 32 : 128, 16 * turn + 3, kBlock / 4));
+      add("avalanche", "all", fmt::format("XORs of words {} apart", size_text(lag)), {flips},
+          Bytes{}, blocks(lag <= 64 ? 32 : 128, 16 * turn + 3, kBlock / 4));
     }
   }
 
@@ -153,17 +173,15 @@ class Builder {
       if (word_bytes_ == 4) step = Difference<uint32_t>{stride};
       if (word_bytes_ == 8) step = Difference<uint64_t>{stride};
       const uint64_t span = std::max<uint64_t>(32 * stride, 1024) * word_bytes_;
-      add("differences", "all", fmt::format("words {} apart", stride), {step}, Bytes{},
-          samples(span, 1));
+      add("differences", "all", fmt::format("finite differences of words {} apart", stride), {step},
+          Bytes{}, samples(span, 1));
     }
   }
 
-  void add_recurrences() {
-    for (const std::size_t window : {4 * kKiB, 32 * kKiB, 512 * kKiB}) {
-      const Recurrence statistic{window};
-      add("recurrence", "all", fmt::format("lags within {}", size_text(statistic.keys())), {},
-          statistic, samples(statistic.least_bytes(), 4));
-    }
+  void add_recurrence(std::string_view view_name, std::vector<Step> view, std::size_t window) {
+    const Recurrence statistic{window};
+    add("recurrence", view_name, fmt::format("lags within {}", size_text(statistic.keys())),
+        std::move(view), statistic, samples(statistic.least_bytes(), 4));
   }
 
   // One lane to each 64 bits of the stream, so that a wrong word size hides nothing.
@@ -175,8 +193,9 @@ class Builder {
       // The longest waits until its cost is small beside that of reading so far.
       const Schedule schedule =
           length <= 256 ? samples(span, 4) : once(span, length > 1 << 16 ? kGiB : 0);
-      add("complexity", part.name, fmt::format("{} bits at one place in the word", length),
-          part.steps, statistic, schedule);
+      add("complexity", part.name,
+          fmt::format("sequences of {} bits from one place in the word", length), part.steps,
+          statistic, schedule);
     }
   }
 
@@ -189,7 +208,8 @@ class Builder {
       const uint64_t wait = (size * size * size * size >> 18) * (part.steps.empty() ? 1 : 8);
       const Schedule schedule =
           size <= 1024 ? samples(span, size <= 256 ? 4 : 1) : once(span, wait);
-      add("rank", part.name, fmt::format("{0} x {0} bits", size), part.steps, statistic, schedule);
+      add("rank", part.name, fmt::format("matrices of {0} x {0} bits", size), part.steps, statistic,
+          schedule);
     }
   }
 
@@ -244,6 +264,39 @@ class Builder {
     add_points<Collisions>("collisions", End::low, 64, 1, 16, 1, 1 << 16);
   }
 
+  void add_replays() {
+    for (uint64_t span = kBlock; span <= 64 * kGiB; span *= 2) {
+      add("replay", "all", fmt::format("distances within {}", size_text(span)), {Fingerprint{}},
+          Replays{{span / Fingerprint::kWindow, 64}}, samples(span, 1));
+    }
+  }
+
+  // Lags too long to hold in memory are tested on evenly spaced words.
+  void add_far_avalanche() {
+    constexpr std::size_t kPairs = 1 << 13;
+    for (uint64_t lag = 512 * kKiB; lag <= 32 * kGiB; lag *= 2) {
+      add("avalanche", "far", fmt::format("XORs of words {} apart", size_text(lag)),
+          {Point<uint64_t>{0, 64, 1, lag / 8 / kPairs}}, Bytes{}, samples(2 * lag, 1));
+      tests_.back().last_step = Flips<uint64_t>{kPairs};
+    }
+  }
+
+  void add_distances() {
+    for (std::size_t lag = 8, turn = 0; lag <= 256 * kKiB; lag *= 2, turn += 2) {
+      add("distances", "all", fmt::format("64-bit words {} apart", size_text(lag)),
+          {Distance{{lag / 8}}}, Distances{}, blocks(32, turn, kBlock / 4));
+    }
+  }
+
+  template <class Word>
+  void add_lagged() {
+    using Lags = Followers<Word>;
+    add("followers", "high", fmt::format("{}-bit words", 8 * sizeof(Word)), {}, Lags{},
+        samples(Lags::least_bytes(), 128));
+    for (const std::size_t window : {4 * kKiB, 32 * kKiB})
+      add_recurrence("differences", {SecondDifference<Word>{}}, window);
+  }
+
   std::size_t word_bytes_;
   unsigned word_bits_;
   uint64_t large_end_ = 8 * kGiB;
@@ -276,12 +329,22 @@ bool Test::can_use(std::size_t stream_bytes) const {
               std::visit([](const auto& each) { return each.least_bytes(); }, statistic));
 }
 
-Battery::Battery(std::size_t bytes_in_word)
-    : word_bytes(bytes_in_word), tests(Builder(word_bytes).build()) {
+Battery::Battery(std::size_t bytes_in_word) : word_bytes(bytes_in_word) {
+  Builder builder(word_bytes);
+  tests = builder.first_tests();
+  first_tests = tests.size();
+  for (Test& test : builder.later_tests()) tests.push_back(std::move(test));
   for (Test& test : tests) {
     test.first_counter = counters;
     counters += test.counters();
   }
+}
+
+// The first of the later tests reads every byte.
+std::uint64_t unseen_by_later_tests(const Battery& battery, const BatteryCounts& tally,
+                                    std::uint64_t bytes) {
+  const uint64_t seen = tally.bytes[battery.first_tests];
+  return seen == 0 && bytes >= kBlock ? bytes : (bytes - seen) / kBlock * kBlock;
 }
 
 void BatteryCounts::clear(const Battery& battery) {

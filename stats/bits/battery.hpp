@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -10,12 +11,14 @@
 
 #include <randassay/report.hpp>
 
+#include "stats/bits/distances.hpp"
 #include "stats/bits/gaps.hpp"
 #include "stats/bits/lattice.hpp"
 #include "stats/bits/linear.hpp"
 #include "stats/bits/patterns.hpp"
 #include "stats/bits/repeats.hpp"
 #include "stats/bits/residues.hpp"
+#include "stats/bits/scans.hpp"
 #include "stats/bits/steps.hpp"
 
 namespace randassay::stats::bits {
@@ -23,8 +26,10 @@ namespace randassay::stats::bits {
 // The unit of work. What a test sees of a block never depends on who counts it.
 inline constexpr std::size_t kBlock = std::size_t{1} << 22;
 
-using Statistic = std::variant<Bytes, BytePairs, QuartileRuns, BitRuns, ResidueRuns, Gaps,
-                               Complexity, Rank, Lattice, Collisions, Birthday, Recurrence>;
+using Statistic =
+    std::variant<Bytes, BytePairs, QuartileRuns, BitRuns, ResidueRuns, Gaps, Complexity, Rank,
+                 Lattice, Collisions, Birthday, Recurrence, Halfwords, Distances, Replays,
+                 Constants, Followers<std::uint32_t>, Followers<std::uint64_t>>;
 
 // Where a test's samples lie. All sizes are in bytes of the stream, and are powers of two.
 struct Schedule {
@@ -38,6 +43,8 @@ struct Schedule {
   std::uint64_t turn = 0;
   // Whether a sample that the stream cuts short still counts.
   bool divisible = false;
+  // No sample lies beyond this, which is a block at least.
+  std::uint64_t end = UINT64_MAX;
 
   std::uint64_t spacing(std::uint64_t at) const;
   // The first place from `at` on where a sample starts, if the spacing were to stay as it is there.
@@ -50,6 +57,8 @@ struct Test {
   std::vector<Step> view;
   Statistic statistic;
   Schedule schedule;
+  // The view is made piece by piece. This step comes after it, and is given a whole sample.
+  std::optional<Step> last_step = {};
   std::size_t first_counter = 0;  // Its counts' place in a tally.
 
   std::size_t counters() const;
@@ -62,6 +71,9 @@ struct Battery {
 
   std::size_t word_bytes;
   std::vector<Test> tests;
+  // So many tests are those of version 0.1.0. Saved counts name a test by its index, so a new test
+  // goes at the end.
+  std::size_t first_tests = 0;
   std::size_t counters = 0;
 };
 
@@ -78,7 +90,7 @@ struct BatteryCounts {
   std::vector<std::uint64_t> bytes;  // Of the stream, in each test's samples.
 };
 
-// One test, whose samples took so many bytes.
+// Judges one test, whose samples took so many bytes of the stream.
 TestOutcome judge(const Test& test, const BatteryCounts& tally, std::uint64_t bytes);
 
 // One check for each name, with p-values that allow for `looks` such judgements.
@@ -86,6 +98,13 @@ std::vector<Check> judge(const Battery& battery, const BatteryCounts& tally, dou
 
 // How much of the stream each check saw, and which of its tests had too little.
 std::vector<std::string> coverage(const Battery& battery, const BatteryCounts& tally);
+
+// The names of the checks that version 0.1.0 lacked.
+std::vector<std::string> later_checks(const Battery& battery);
+
+// If the counts of a stream of so many bytes began in that version: the bytes that it counted.
+std::uint64_t unseen_by_later_tests(const Battery& battery, const BatteryCounts& tally,
+                                    std::uint64_t bytes);
 
 // Defects that one look, with that chance of a false alarm, would have caught.
 std::vector<PowerClaim> power(const Battery& battery, const BatteryCounts& tally, double alpha);

@@ -60,7 +60,8 @@ Counter::Counter(const Battery& battery, std::unique_ptr<Processor> processor, P
       processor_(std::move(processor)),
       pools_(pools),
       counters_(battery.counters, processor_->memory()),
-      bytes_(battery.tests.size()) {}
+      bytes_(battery.tests.size()),
+      last_view_(processor_->memory()) {}
 
 void Counter::count(std::uint64_t start, const std::uint8_t* data, std::size_t bytes,
                     std::uint64_t done) {
@@ -68,6 +69,7 @@ void Counter::count(std::uint64_t start, const std::uint8_t* data, std::size_t b
   valid_levels_ = 0;
   for (std::size_t index = 0; index < battery_.tests.size(); ++index) {
     const Schedule& schedule = battery_.tests[index].schedule;
+    if (start >= schedule.end) continue;
     const std::uint64_t span = schedule.span;
     if (span > std::max(bytes, kBlock) || start % span != 0) {
       const std::uint64_t sample = start / span * span;
@@ -86,10 +88,10 @@ void Counter::count(std::uint64_t start, const std::uint8_t* data, std::size_t b
       if (at >= to) continue;
       if (at + span <= to) {
         const std::size_t whole = (to - at - span) / spacing + 1;
-        count_samples(index, {data + (at - start), span, whole, spacing});
+        count_samples(index, {data + (at - start), span, whole, spacing, at});
         at += whole * spacing;
       }
-      if (at < to) count_samples(index, {data + (at - start), to - at});
+      if (at < to) count_samples(index, {data + (at - start), to - at, 1, 0, at});
     }
   }
 }
@@ -121,7 +123,7 @@ void Counter::pool(const Pools::Place& place, const Stretches& part) {
   pools_.recycle(std::move(whole));
 }
 
-void Counter::add(std::size_t index, const Stretches& view, std::uint64_t stream_bytes) {
+void Counter::add(std::size_t index, Stretches view, std::uint64_t stream_bytes) {
   const Test& test = battery_.tests[index];
   std::uint64_t* counters = counters_.data() + test.first_counter;
   if (bytes_[index] == 0) {
@@ -130,6 +132,12 @@ void Counter::add(std::size_t index, const Stretches& view, std::uint64_t stream
     } else {
       std::fill_n(counters, test.counters(), 0);
     }
+  }
+  if (test.last_step) {
+    const std::size_t bytes = output_bytes(*test.last_step, view.bytes);
+    auto* out = last_view_.get<std::uint8_t>(bytes * view.count);
+    processor_->derive(*test.last_step, view, out);
+    view = {out, bytes, view.count, bytes};
   }
   processor_->count(test.statistic, view, counters);
   bytes_[index] += stream_bytes;

@@ -75,7 +75,7 @@ class Counter {
   void count_samples(std::size_t index, const Stretches& samples);
   void count_part(std::size_t index, std::uint64_t start, const Stretches& part);
   Stretches view_of(const Test& test, Stretches stretches);
-  void add(std::size_t index, const Stretches& view, std::uint64_t stream_bytes);
+  void add(std::size_t index, Stretches view, std::uint64_t stream_bytes);
 
   const Battery& battery_;
   std::unique_ptr<Processor> processor_;
@@ -85,6 +85,7 @@ class Counter {
   // The last view and those it came from, since the next test's view often begins alike.
   std::vector<Level> levels_;
   std::size_t valid_levels_ = 0;
+  Scratch last_view_;  // What a test's last_step makes.
 };
 
 }  // namespace randassay::stats::bits

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <type_traits>
 #include <variant>
 
 #include "stats/bits/processor.hpp"
@@ -37,7 +38,14 @@ class Cpu final : public Processor {
 
   void count(const Statistic& statistic, const Stretches& view, uint64_t* tally) override {
     for (size_t i = 0; i < view.count; ++i) {
-      std::visit([&](const auto& each) { add(each, view[i], view.bytes, tally); }, statistic);
+      const auto add_sample = [&]<class S>(const S& each) {
+        if constexpr (std::is_base_of_v<Scan, S>) {
+          scan<S>(view[i], view.bytes, view.start + i * view.stride, tally);
+        } else {
+          add(each, view[i], view.bytes, tally);
+        }
+      };
+      std::visit(add_sample, statistic);
     }
   }
 
@@ -47,6 +55,13 @@ class Cpu final : public Processor {
                                              uint8_t* HWY_RESTRICT out, size_t bytes) {
     auto* elements = reinterpret_cast<typename S::Element*>(out);
     for (size_t i = 0; i < bytes / sizeof *elements; ++i) elements[i] = step(in, i);
+  }
+
+  template <class S>
+  HWY_NOINLINE HWY_FLATTEN static void scan(const uint8_t* HWY_RESTRICT view, size_t bytes,
+                                            uint64_t start, uint64_t* HWY_RESTRICT tally) {
+    S::scan(Alone{}, view, bytes, start,
+            [tally](size_t counter, uint64_t amount) { tally[counter] += amount; });
   }
 
   // Narrow counters keep more of a table in the first cache. No block can overflow them.

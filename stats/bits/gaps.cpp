@@ -26,14 +26,15 @@ TestOutcome Gaps::judge(std::span<const std::uint64_t> tally, std::uint64_t /*sa
       if (ranges[i].surprise() > ranges[worst].surprise()) worst = i;
     }
     const double deviate = std::sqrt(2 * ranges[worst].surprise());
-    const std::string range =
-        fmt::format("gaps of {} to {}: {}", start_of(worst * width),
-                    start_of(std::min(kBins, (worst + 1) * width)) - 1,
-                    seen_and_expected(ranges[worst].seen, ranges[worst].expected));
+    const std::uint32_t shortest = start_of(worst * width);
+    const std::uint32_t longest = start_of(std::min(kBins, (worst + 1) * width)) - 1;
+    const std::string range = fmt::format("a gap of {}{} between equal values comes {}", shortest,
+                                          longest > shortest ? fmt::format(" to {}", longest) : "",
+                                          times(ranges[worst].seen, ranges[worst].expected));
     keep_stronger(strongest,
                   {log_p_of_rates({&ranges[worst], 1}) + std::log(ranges.size()), deviate, range});
-    keep_stronger(strongest,
-                  {log_p_of_rates(ranges), deviate, "of all lengths, the worst is " + range});
+    keep_stronger(strongest, {log_p_of_rates(ranges), deviate,
+                              range + ", the largest departure of all lengths"});
 
     std::vector<Exposed> wider((ranges.size() + 1) / 2);
     for (std::size_t i = 0; i < ranges.size(); ++i) {

@@ -4,7 +4,8 @@
 // Null: every value seen so far comes next with chance 2^-16, however long it has waited. As in
 // survival analysis, the gaps that ended at each length are set against the waits that reached it,
 // so waits cut off by the end of a block count for just what they show. Every dyadic range of
-// lengths is judged, and their spread at each scale (evidence.hpp). This holds at any sample size.
+// lengths is judged, and their spread at each scale (martingales.hpp). This holds at any sample
+// size.
 #pragma once
 
 #include <cstddef>

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <type_traits>
 #include <variant>
 
 #include <randassay/kernel.hpp>
@@ -152,6 +153,12 @@ __global__ void __launch_bounds__(kWideThreads)
   if (threadIdx.x == 0) add_to(&tally[outcome], 1);
 }
 
+template <class S>
+__global__ void __launch_bounds__(kWideThreads) scan_samples(Stretches view, uint64_t* tally) {
+  S::scan(Block{}, view[blockIdx.x], view.bytes, view.start + blockIdx.x * view.stride,
+          [tally](size_t counter, uint64_t amount) { add_to(&tally[counter], amount); });
+}
+
 __global__ void make_spacings(const uint64_t* sorted, size_t count, uint64_t* spacings) {
   const size_t i = first_index();
   if (i < count) spacings[i] = sorted[i + 1] - sorted[i];
@@ -187,10 +194,20 @@ class Gpu final : public Processor {
   }
 
   void count(const Statistic& statistic, const Stretches& view, uint64_t* tally) override {
-    std::visit([&](const auto& each) { add(each, view, tally); }, statistic);
+    std::visit([&](const auto& each) { add_samples(each, view, tally); }, statistic);
   }
 
  private:
+  template <class S>
+  void add_samples([[maybe_unused]] const S& statistic, const Stretches& view, uint64_t* tally) {
+    if constexpr (std::is_base_of_v<Scan, S>) {
+      device::launch(scan_samples<S>, {static_cast<unsigned>(view.count), kWideThreads}, view,
+                     tally);
+    } else {
+      add(statistic, view, tally);
+    }
+  }
+
   template <class S>
   static void launch_step(const S& step, const Stretches& in, uint8_t* out, size_t bytes) {
     using Element = typename S::Element;

@@ -1,5 +1,5 @@
 // Turns a tally into checks.
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -26,6 +26,10 @@ Check judge_check(const std::string& name, const Battery& battery, const Battery
   }
   Check check{name, strongest.statistic, log_smallest_of(strongest.log_p, tests * looks),
               strongest.detail, static_cast<double>(tests)};
+  if (strongest.bytes) {
+    check.place.first = strongest.bytes->first / battery.word_bytes;
+    check.place.last = strongest.bytes->second / battery.word_bytes - 1;
+  }
   if (judged == 0) {
     check.detail = "too little data";
     check.verdict = Verdict::inconclusive;
@@ -33,10 +37,24 @@ Check judge_check(const std::string& name, const Battery& battery, const Battery
   return check;
 }
 
-// With the checks of a family together.
-std::vector<std::string> check_names(const Battery& battery) {
+// The part of the words that a check's name stands for, as ", from each word's low 8 bits".
+std::string view_text(const Test& test) {
+  const std::string view = test.check.substr(test.check.find('/') + 1);
+  if (view == "differences") return ", from the words' second differences";
+  for (const std::string end : {"low", "high"}) {
+    if (!view.starts_with(end)) continue;
+    const std::string bits = view.substr(end.size());
+    if (bits.empty()) return fmt::format(", from the {} bits", end);
+    return bits == "1" ? fmt::format(", from each word's {}est bit", end)
+                       : fmt::format(", from each word's {} {} bits", end, bits);
+  }
+  return "";
+}
+
+// In alphabetical order, which keeps the checks of a family together.
+std::vector<std::string> check_names(std::span<const Test> tests) {
   std::set<std::string> names;
-  for (const Test& test : battery.tests) names.insert(test.check);
+  for (const Test& test : tests) names.insert(test.check);
   return {names.begin(), names.end()};
 }
 
@@ -44,16 +62,16 @@ std::vector<std::string> check_names(const Battery& battery) {
 
 TestOutcome judge(const Test& test, const BatteryCounts& tally, std::uint64_t bytes) {
   const auto counts = std::span(tally.counters).subspan(test.first_counter, test.counters());
-  TestOutcome evidence =
+  TestOutcome outcome =
       std::visit([&](const auto& each) { return each.judge(counts, bytes / test.schedule.span); },
                  test.statistic);
-  evidence.detail = fmt::format("{}, in {}: {}", test.variant, size_text(bytes), evidence.detail);
-  return evidence;
+  outcome.detail += fmt::format(" ({}{}, in {})", test.variant, view_text(test), size_text(bytes));
+  return outcome;
 }
 
 std::vector<Check> judge(const Battery& battery, const BatteryCounts& tally, double looks) {
   std::vector<Check> checks;
-  for (const std::string& name : check_names(battery)) {
+  for (const std::string& name : check_names(battery.tests)) {
     checks.push_back(judge_check(name, battery, tally, looks));
   }
   return checks;
@@ -61,7 +79,7 @@ std::vector<Check> judge(const Battery& battery, const BatteryCounts& tally, dou
 
 std::vector<std::string> coverage(const Battery& battery, const BatteryCounts& tally) {
   std::vector<std::string> lines;
-  for (const std::string& name : check_names(battery)) {
+  for (const std::string& name : check_names(battery.tests)) {
     std::set<std::uint64_t> seen;
     std::vector<std::string_view> lacking;
     for (std::size_t i = 0; i < battery.tests.size(); ++i) {
@@ -74,11 +92,16 @@ std::vector<std::string> coverage(const Battery& battery, const BatteryCounts& t
     }
     if (seen.empty()) continue;
     std::string line = fmt::format("{} saw {}", name, size_text(*seen.begin()));
-    if (seen.size() > 1) line += fmt::format(" to {}, by test", size_text(*seen.rbegin()));
-    if (!lacking.empty()) line += fmt::format("; too little data for {}", fmt::join(lacking, "; "));
+    if (seen.size() > 1) line += fmt::format(" to {} in each test", size_text(*seen.rbegin()));
+    if (!lacking.empty()) line += fmt::format("; too little data for {}", lacking[0]);
+    if (lacking.size() > 1) line += fmt::format(", and for {} more", lacking.size() - 1);
     lines.push_back(std::move(line));
   }
   return lines;
+}
+
+std::vector<std::string> later_checks(const Battery& battery) {
+  return check_names(std::span(battery.tests).subspan(battery.first_tests));
 }
 
 std::vector<PowerClaim> power(const Battery& battery, const BatteryCounts& tally, double alpha) {
@@ -107,6 +130,11 @@ std::vector<PowerClaim> power(const Battery& battery, const BatteryCounts& tally
   if (degree >= 1 && longest / 2.0 - degree < 500) {
     lines.push_back({linear_check, "a lowest bit that is linear in a state of up to",
                      std::floor(degree), "bits"});
+  }
+  if (tally.bytes[battery.first_tests] == std::ranges::max(tally.bytes)) {
+    lines.push_back({battery.tests[battery.first_tests].check,
+                     "a stretch, anywhere, in which one word repeats for", 2 * Constants::kChunk,
+                     "bytes"});
   }
   return lines;
 }

@@ -7,6 +7,8 @@
 #include <functional>
 #include <vector>
 
+#include <randassay/detail/wording.hpp>
+
 #include "stats/bits/lattice.hpp"
 #include "stats/numerics/tails.hpp"
 
@@ -15,7 +17,8 @@ namespace {
 
 // `survival[d]` is the chance of a defect of d or more; `counts[d]` are the samples with defect d.
 TestOutcome judge_defects(const std::vector<double>& counts, const std::vector<double>& survival,
-                          const std::function<std::string(std::size_t defect)>& describe) {
+                          const char* quantity, const char* beyond,
+                          const std::function<std::size_t(std::size_t defect)>& value_at) {
   double samples = 0;
   std::size_t worst = 0;
   for (std::size_t defect = 0; defect < counts.size(); ++defect) {
@@ -31,13 +34,15 @@ TestOutcome judge_defects(const std::vector<double>& counts, const std::vector<d
                                   log_binomial_at_most(reached, samples, chance)) +
                          std::log(2.0 * defect * (defect + 1));  // The reciprocals sum to 1.
     if (defect > 1 && log_p >= strongest.log_p) continue;
-    strongest = {log_p, static_cast<double>(worst),
-                 fmt::format("the worst has {}; as far out as {}: {}", describe(worst),
-                             describe(defect), seen_and_expected(reached, samples * chance))};
-    if (counts[worst] == reached) {
-      strongest.detail =
-          fmt::format("{} in {:.0f} of {:.0f} samples", describe(worst), reached, samples);
-    }
+    const std::string share = fmt::format("{:.0f} of {:.0f} samples", reached, samples);
+    strongest = {
+        log_p, static_cast<double>(worst),
+        counts[worst] == reached && reached > samples * chance
+            ? fmt::format("the {} is {} in {}, where a random one has about {}", quantity,
+                          value_at(worst), share, value_at(0))
+            : fmt::format("the {} is {} or {} in {}, where {} are expected; the extreme is {}",
+                          quantity, value_at(defect), beyond, share,
+                          detail::about(samples * chance), value_at(worst))};
   }
   return strongest;
 }
@@ -57,9 +62,7 @@ TestOutcome Complexity::judge(std::span<const std::uint64_t> tally,
   for (std::size_t defect = 0; defect < survival.size(); ++defect) {
     survival[defect] = std::ldexp(1, -static_cast<int>(defect));
   }
-  return judge_defects(counts, survival, [&](std::size_t defect) {
-    return fmt::format("complexity {}", complexity_of(defect));
-  });
+  return judge_defects(counts, survival, "linear complexity", "a rarer one", complexity_of);
 }
 
 TestOutcome Rank::judge(std::span<const std::uint64_t> tally, std::uint64_t /*samples*/) const {
@@ -76,8 +79,8 @@ TestOutcome Rank::judge(std::span<const std::uint64_t> tally, std::uint64_t /*sa
     sum += std::ldexp(std::pow(product(d + 1, n), 2) / product(1, n - d), -d * d);
     survival[d] = sum;
   }
-  return judge_defects({tally.rbegin(), tally.rend()}, survival,
-                       [&](std::size_t defect) { return fmt::format("rank {}", size - defect); });
+  return judge_defects({tally.rbegin(), tally.rend()}, survival, "rank", "less",
+                       [&](std::size_t defect) { return size - defect; });
 }
 
 TestOutcome Lattice::judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const {
@@ -85,8 +88,9 @@ TestOutcome Lattice::judge(std::span<const std::uint64_t> tally, std::uint64_t s
   for (std::size_t i = 0; i < tally.size(); ++i) agreeing += i * tally[i];
   const double trials = samples * kTrials;
   return {log_binomial_at_least(agreeing, trials, 1.0 / 16), agreeing,
-          "a small integer combination repeats its value modulo 1: " +
-              seen_and_expected(agreeing, trials / 16)};
+          fmt::format("an integer combination of {} values, chosen on the first words, keeps its "
+                      "value modulo 1 in {:.0f} of {:.0f} fresh trials, where {} are expected",
+                      kTerms, agreeing, trials, detail::about(trials / 16))};
 }
 
 }  // namespace randassay::stats::bits

@@ -19,6 +19,8 @@ constexpr int kConcentrations = 64;
 constexpr double kUrns = 256;
 // Below this many standard deviations no bound is less than 1, so none is worth computing.
 constexpr double kUnremarkable = 3;
+// A sentence calls counts wrong only below this log p, which a sound run hardly ever reaches.
+constexpr double kBeyondChance = -25;
 
 // log(a (a + 1) ... (a + n - 1) / a^n). A difference of log-gammas would cancel at large a.
 double log_rising(double a, double n) {
@@ -58,9 +60,11 @@ void keep_stronger(TestOutcome& kept, TestOutcome other) {
   if (kept.detail.empty() || other.log_p < kept.log_p) kept = std::move(other);
 }
 
-std::string seen_and_expected(double seen, double expected) {
-  return fmt::format("{} seen, {} expected", detail::with_commas(static_cast<std::uint64_t>(seen)),
-                     detail::about(expected));
+std::string times(double seen, double expected) {
+  return fmt::format(
+      "{}, where {} are expected",
+      seen == 1 ? "once" : detail::with_commas(static_cast<std::uint64_t>(seen)) + " times",
+      detail::about(expected));
 }
 
 Table::Table(std::span<const double> table_counts, std::size_t symbol_count)
@@ -119,9 +123,12 @@ double Table::log_p_too_even() const {
 
 TestOutcome Table::judge(const std::string& counters_name) const {
   const bool uneven = deviate() > 0;
-  return {std::log(2) + (uneven ? log_p_too_uneven() : log_p_too_even()), deviate(),
-          fmt::format("{} are on the {} side: chi-square {:.0f} on {:.0f} degrees", counters_name,
-                      uneven ? "uneven" : "even", chi_squared, degrees)};
+  const double log_p = std::log(2) + (uneven ? log_p_too_uneven() : log_p_too_even());
+  const char* finding = uneven ? "are too uneven, with" : "are more even than chance allows, with";
+  return {log_p, deviate(),
+          fmt::format("the counts of {} {} a chi-square of {} on {} degrees of freedom",
+                      counters_name, log_p < kBeyondChance ? finding : "have",
+                      detail::about(chi_squared), detail::with_commas(degrees))};
 }
 
 // For any rates r, the product of r^seen exp(-(r - 1) expected) is a supermartingale. This is its

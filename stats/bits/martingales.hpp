@@ -10,8 +10,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace randassay::stats::bits {
@@ -19,14 +22,16 @@ namespace randassay::stats::bits {
 struct TestOutcome {
   double log_p = 0;
   double statistic = 0;
-  std::string detail;
+  std::string detail = {};  // A clause that is true whatever the p-value.
+  // Where in the stream the finding starts and ends, if it has one place.
+  std::optional<std::pair<std::uint64_t, std::uint64_t>> bytes = {};
 };
 
-// Keeps the evidence with the smaller p-value.
+// Keeps the outcome with the smaller p-value.
 void keep_stronger(TestOutcome& kept, TestOutcome other);
 
-// "12 seen, 3.5 expected"
-std::string seen_and_expected(double seen, double expected);
+// "12 times, where 3.5 are expected"
+std::string times(double seen, double expected);
 
 // Pearson's statistic of a table whose columns are contexts and whose rows are equally likely
 // symbols: counts[symbol * contexts + context]. Each symbol may depend on its context alone.
@@ -36,7 +41,7 @@ struct Table {
   double deviate() const;  // Of chi_squared, in standard deviations.
   double log_p_too_uneven() const;
   double log_p_too_even() const;
-  TestOutcome judge(const std::string& counters_name) const;  // Both ways.
+  TestOutcome judge(const std::string& counters_name) const;  // Too uneven or too even.
 
   std::span<const double> counts;
   std::size_t symbols;

@@ -25,7 +25,8 @@ struct Counts {
   int bits() const { return std::countr_zero(patterns()); }
 
   std::string where(std::size_t counter) const {
-    return positions > 1 ? fmt::format(" at byte {} of {}", counter % positions, positions) : "";
+    return positions > 1 ? fmt::format(" at byte {} of every {}", counter % positions, positions)
+                         : "";
   }
 
   // Merges positions, or else forgets the oldest symbol. False when there is nothing coarser.
@@ -95,8 +96,9 @@ TestOutcome judge_parities(const Counts& counts) {
   return {log_binomial_at_least((n + std::abs(*worst)) / 2, n, 0.5) +
               std::log(2.0 * (sums.end() - with_newest)),
           std::abs(*worst) / std::sqrt(std::max(n, 1.0)),
-          fmt::format("odd parity of bits {:#x}{}: {}", counter / counts.positions,
-                      counts.where(counter), seen_and_expected((n - *worst) / 2, n / 2))};
+          fmt::format("the bits under the mask {:#x}{} have an odd number of ones {}",
+                      counter / counts.positions, counts.where(counter),
+                      times((n - *worst) / 2, n / 2))};
 }
 
 TestOutcome judge_cells(const Counts& counts, const Table& table) {
@@ -115,8 +117,8 @@ TestOutcome judge_cells(const Counts& counts, const Table& table) {
     worst_cell = counter;
   }
   return {log_p_of_rates({&worst, 1}) + std::log(counts.counters.size()), std::sqrt(2 * largest),
-          fmt::format("pattern {:#x}{}: {}", worst_cell / counts.positions,
-                      counts.where(worst_cell), seen_and_expected(worst.seen, worst.expected))};
+          fmt::format("the pattern {:#x}{} comes {}", worst_cell / counts.positions,
+                      counts.where(worst_cell), times(worst.seen, worst.expected))};
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 // Null: each symbol is uniform, whatever came before it. One table of counts is judged for
 // - parities: an exclusive or of a pattern's bits that includes one of the newest symbol is a fair
 //   coin, independent of the earlier ones. The Walsh transform counts them all. Tails are binomial.
-// - spread: counts too uneven or too even, at each length of pattern (evidence.hpp).
+// - spread: counts too uneven or too even, at each length of pattern (martingales.hpp).
 // - one counter that is too full or too empty.
 // All hold at any sample size.
 #pragma once
@@ -20,7 +20,7 @@
 
 namespace randassay::stats::bits {
 
-// Counts are indexed by pattern, oldest bit lowest, and then by position.
+// The tally has a row of patterns for each position. A pattern's oldest bit is its lowest.
 TestOutcome judge_patterns(std::span<const std::uint64_t> tally, unsigned symbol_bits,
                            std::size_t positions);
 
@@ -53,6 +53,9 @@ struct Patterns {
 
 using Bytes = Patterns<8, 8, 32>;
 using BytePairs = Patterns<8, 16>;
+// These do not overlap. A generator that has used a share f of its states, and gives each value
+// equally often in its period, has a chi-square that is too low by that share.
+using Halfwords = Patterns<16, 16>;
 using QuartileRuns = Patterns<2, 14>;
 using BitRuns = Patterns<1, 13>;
 

@@ -17,6 +17,8 @@ struct Stretches {
   std::size_t bytes = 0;
   std::size_t count = 1;
   std::size_t stride = 0;
+  std::uint64_t start =
+      0;  // The first one's place in the stream, if they are of the stream itself.
 
   RANDASSAY_HOST_DEVICE const std::uint8_t* operator[](std::size_t i) const {
     return data + i * stride;

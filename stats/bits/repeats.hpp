@@ -29,6 +29,11 @@ struct Collisions {
   TestOutcome judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const;
 };
 
+// On a view of Fingerprint, equal keys show a stretch of the stream that comes twice.
+struct Replays : Collisions {
+  TestOutcome judge(std::span<const std::uint64_t> tally, std::uint64_t samples) const;
+};
+
 // Equal spacings between sorted keys (Marsaglia, "A current view of random number generators",
 // 1985; L'Ecuyer and Simard, 2001, for lattices).
 //

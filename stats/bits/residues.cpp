@@ -6,6 +6,8 @@
 #include <cmath>
 #include <vector>
 
+#include <randassay/detail/wording.hpp>
+
 #include "stats/numerics/tails.hpp"
 
 namespace randassay::stats::bits {
@@ -59,8 +61,9 @@ TestOutcome judge_combinations(const std::vector<double>& counts) {
   const auto log_tail = excess(worst) > 0 ? log_binomial_at_least : log_binomial_at_most;
   return {log_tail(seen, n, 1.0 / 3) + std::log(6.0 * kContexts),
           excess(worst) / std::sqrt(2 * n / 9 + 1e-9),
-          fmt::format("with coefficients {}1, a sum of {}: {}", coefficients, worst % 3,
-                      seen_and_expected(seen, n / 3))};
+          fmt::format("modulo 3, the sum of 8 successive words with the coefficients {}1 is {} in "
+                      "{} cases, where {} are expected",
+                      coefficients, worst % 3, detail::with_commas(seen), detail::about(n / 3))};
 }
 
 }  // namespace

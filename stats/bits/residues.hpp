@@ -4,7 +4,7 @@
 //
 // Null: unless it is all ones, a word is uniform modulo 3, whatever came before it. So each linear
 // combination that includes the newest word has exactly binomial counts. The table's spread is
-// judged too (evidence.hpp).
+// judged too (martingales.hpp).
 #pragma once
 
 #include "stats/bits/patterns.hpp"

@@ -1,9 +1,9 @@
 // Views of a stream of bits: low bits, Hamming weights, differences and so on.
 //
-// Every step but Residue turns independent fair bits into independent fair bits, exactly. So steps
-// compose, and each statistic has one null distribution on all views. A step gives its output one
-// element at a time, as a function of the element's index: a loop to vectorise on the CPU, a thread
-// on the GPU.
+// Every step but Residue and Distance turns independent fair bits into independent fair bits,
+// exactly. So steps compose, and each statistic has one null distribution on all views. A step
+// gives its output one element at a time, as a function of the element's index: a loop to vectorise
+// on the CPU, a thread on the GPU.
 #pragma once
 
 #include <bit>
@@ -22,19 +22,23 @@ RANDASSAY_HOST_DEVICE inline T load(const std::uint8_t* bytes, std::size_t i) {
   return reinterpret_cast<const Aliasing*>(bytes)[i];
 }
 
+// The number of ones.
 template <class Word>
 RANDASSAY_HOST_DEVICE inline Word weight(Word word) {
-  if constexpr (sizeof(Word) == 1) {  // In this form it stays in lanes of one byte.
-    const Word pairs = word - ((word >> 1) & 0x55);
-    const Word nibbles = (pairs & 0x33) + ((pairs >> 2) & 0x33);
-    return static_cast<Word>(nibbles + (nibbles >> 4)) & 0x0F;
-  } else {
-#ifdef __CUDA_ARCH__
-    return sizeof(Word) == 8 ? __popcll(word) : __popc(word);
+#if defined(__CUDA_ARCH__)
+  return sizeof(Word) == 8 ? __popcll(word) : __popc(word);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return std::popcount(word);
 #else
-    return std::popcount(word);
+  if constexpr (sizeof(Word) == 8) return std::popcount(word);
+  // AVX2 has no population count, and for narrow words these sums in vectors beat the scalar one.
+  constexpr Word kBytes = static_cast<Word>(-1) / 255;
+  const Word pairs = word - ((word >> 1) & 0x55 * kBytes);
+  const Word nibbles = (pairs & 0x33 * kBytes) + ((pairs >> 2) & 0x33 * kBytes);
+  Word sums = static_cast<Word>(nibbles + (nibbles >> 4)) & 0x0F * kBytes;
+  for (unsigned shift = 8; shift < 8 * sizeof(Word); shift *= 2) sums += sums >> shift;
+  return sums & 0xFF;
 #endif
-  }
 }
 
 // A field of each word, as wide as Out.
@@ -169,6 +173,62 @@ struct Flips {
   bool operator==(const Flips&) const = default;
 };
 
+// The number of bits in which the two words of Flips differ, one to a byte.
+struct Distance {
+  using Element = std::uint8_t;
+  Flips<std::uint64_t> flips;
+
+  std::size_t elements(std::size_t bytes) const { return flips.elements(bytes); }
+  RANDASSAY_HOST_DEVICE Element operator()(const std::uint8_t* in, std::size_t i) const {
+    return weight(flips(in, i));
+  }
+  bool operator==(const Distance&) const = default;
+};
+
+// x[i] - 2 x[i - 1] + x[i - 2], which rids words of a counter or a Weyl sequence that was added to
+// them. A linear recurrence among them holds for these too.
+template <class Word>
+struct SecondDifference {
+  using Element = Word;
+
+  std::size_t elements(std::size_t bytes) const { return bytes / sizeof(Word); }
+  RANDASSAY_HOST_DEVICE Element operator()(const std::uint8_t* in, std::size_t i) const {
+    if (i < 2) return load<Word>(in, i);
+    return load<Word>(in, i) - 2 * load<Word>(in, i - 1) + load<Word>(in, i - 2);
+  }
+  bool operator==(const SecondDifference&) const = default;
+};
+
+// The index of the first word whose top bits are zero, or else `words`, a multiple of 64.
+template <class Word, unsigned Zeros>
+RANDASSAY_HOST_DEVICE inline std::size_t first_tiny(const std::uint8_t* in, std::size_t words) {
+  const auto top = [in](std::size_t i) { return load<Word>(in, i) >> (8 * sizeof(Word) - Zeros); };
+  std::size_t at = 0;
+  for (; at < words; at += 64) {
+    Word borrows = 0;  // A loop without an exit is vectorised.
+    for (std::size_t k = 0; k < 64; ++k) borrows |= top(at + k) - 1;
+    if (borrows >> Zeros != 0) break;
+  }
+  while (at < words && top(at) != 0) ++at;
+  return at;
+}
+
+// For each window of the stream, the 64 bits after its first tiny word. The content chooses the
+// place, so a stretch that comes twice gives many of the same keys, however far it is shifted.
+// They are fair because the search is a stopping time.
+struct Fingerprint {
+  using Element = std::uint64_t;
+  static constexpr std::size_t kWindow = 1 << 16;
+
+  std::size_t elements(std::size_t bytes) const { return bytes / kWindow; }
+  RANDASSAY_HOST_DEVICE Element operator()(const std::uint8_t* in, std::size_t i) const {
+    const std::uint8_t* window = in + i * kWindow;
+    const std::size_t at = first_tiny<std::uint32_t, 12>(window, kWindow / 4 - 64);
+    return Element{load<std::uint32_t>(window, at + 1)} << 32 | load<std::uint32_t>(window, at + 2);
+  }
+  bool operator==(const Fingerprint&) const = default;
+};
+
 // The top byte of a finite difference of words `stride` apart. It is fair because the last word has
 // coefficient 1. At a long even stride, a congruential sequence modulo a power of two is a
 // polynomial of low degree, and its differences vanish.
@@ -222,7 +282,8 @@ using Step = std::variant<
     WeightQuartile<std::uint8_t>, WeightQuartile<std::uint32_t>, WeightQuartile<std::uint64_t>,
     Majority<16>, Majority<32>, Majority<64>, Majority<256>, Majority<1024>,
     Residue<std::uint8_t>, Residue<std::uint16_t>, Residue<std::uint32_t>, Residue<std::uint64_t>,
-    Flips<std::uint32_t>, Flips<std::uint64_t>,
+    Flips<std::uint32_t>, Flips<std::uint64_t>, Distance,
+    SecondDifference<std::uint32_t>, SecondDifference<std::uint64_t>, Fingerprint,
     Difference<std::uint8_t>, Difference<std::uint16_t>, Difference<std::uint32_t>,
     Difference<std::uint64_t>,
     Point<std::uint32_t>, Point<std::uint64_t>>;

@@ -2,12 +2,15 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <filesystem>
 #include <random>
 #include <string>
 #include <vector>
 
 #include <randassay/bits.hpp>
 
+#include "commands/bits/meanings.hpp"
 #include "generators/words/serial.hpp"
 #include "tests/gpu.hpp"
 #include "tests/shell.hpp"
@@ -18,6 +21,7 @@ namespace {
 
 using generators::words::Sfc64;
 using generators::words::SplitMix64;
+using ::testing::Contains;
 using ::testing::HasSubstr;
 
 constexpr std::uint64_t kKiB = 1 << 10;
@@ -98,11 +102,11 @@ TEST(Bits, FailsWeakGeneratorsEarly) {
 }
 
 TEST(Bits, ExplainsAFailure) {
-  EXPECT_THAT(failure(bits(std::mt19937(5)), "complexity/low1"), HasSubstr("complexity 19937"));
+  EXPECT_THAT(failure(bits(std::mt19937(5)), "complexity/low1"), HasSubstr("complexity is 19937"));
   EXPECT_THAT(failure(bits(SourceSpec("flawed:fibonacci44497")), "recurrence/all"),
               HasSubstr("510 KiB"));
   EXPECT_THAT(failure(bits(SourceSpec("flawed:pcg_hash"), up_to(4 * kMiB)), "collisions/low"),
-              HasSubstr("0 seen, 128 expected"));
+              HasSubstr("0 times, where 128 are expected"));
 }
 
 TEST(Bits, FindsTheLatticeOfAWideMultiplyWithCarry) {
@@ -113,7 +117,7 @@ TEST(Bits, FindsTheLatticeOfAWideMultiplyWithCarry) {
               (state >> 64);
       return static_cast<std::uint64_t>(state);
     };
-    EXPECT_THAT(failure(bits(mwc128, up_to(16 * kKiB)), "lattice/high"), HasSubstr("63 seen"));
+    EXPECT_THAT(failure(bits(mwc128, up_to(16 * kKiB)), "lattice/high"), HasSubstr("63 of 63"));
   }
 }
 
@@ -131,7 +135,8 @@ TEST(Bits, CatchesTheBiasThatAPassClaims) {
   const double bias = std::stod(sound.power.at(0).substr(sound.power[0].rfind(' ')));
   Sfc64 engine(1);
   const auto biased = [&] { return engine() | std::uint64_t{engine() < 2 * bias * 0x1p64} << 21; };
-  EXPECT_THAT(failure(bits(biased, up_to(256 * kKiB)), "frequency/all"), HasSubstr("byte 2 of 8"));
+  EXPECT_THAT(failure(bits(biased, up_to(256 * kKiB)), "frequency/all"),
+              HasSubstr("byte 2 of every 8"));
 }
 
 TEST(Bits, GivesOneAnswerHoweverTheWordsArrive) {
@@ -169,17 +174,85 @@ TEST(Bits, JudgesAPipeForWhatItIs) {
   const tests::Shell shell;
   EXPECT_EQ(shell.run("randassay emit flawed:lcg64 -n 2^50 | randassay bits stdin32").status, 1);
   for (const std::string width : {"8", "16", "32", "64"}) {
-    const auto outcome =
-        shell.run("randassay emit reference:chacha8 -n 5000 | randassay bits stdin" + width);
+    const auto outcome = shell.run(
+        "randassay emit reference:chacha8 -n 5000 | randassay bits --json - stdin" + width);
     EXPECT_EQ(outcome.status, 0) << outcome.out;
-    EXPECT_THAT(outcome.out, HasSubstr("read: 19.53 KiB"));
-    EXPECT_THAT(outcome.out, HasSubstr("birthday/low: too little data"));
-    EXPECT_THAT(outcome.out, HasSubstr("too little data for 1024 x 1024 bits"));
+    const Report report = from_json(outcome.out);
+    EXPECT_EQ(report.find("birthday/low")->verdict, Verdict::inconclusive);
+    EXPECT_THAT(report.notes, Contains(HasSubstr("ended after 19.53 KiB, and only that much")));
+    EXPECT_THAT(report.notes, Contains(HasSubstr("too little data for matrices of 1024 x 1024")));
   }
   const auto tiny = shell.run("randassay emit reference:chacha8 -n 10 | randassay bits stdin32");
   EXPECT_EQ(tiny.status, 2);
   EXPECT_THAT(tiny.out, HasSubstr("INCONCLUSIVE"));
   EXPECT_EQ(shell.run("head -c 400 /dev/zero | randassay bits stdin32").status, 1);
+}
+
+TEST(Bits, CannotPassAPipeThatEndsBeforeTheAskedLength) {
+  const tests::Shell shell;
+  for (const std::string asked : {"-n 1e9", "--max-bytes 1T", "-n 513"}) {
+    const auto piped = [&](const std::string& generator) {
+      return shell.run("randassay emit " + generator +
+                       " -n 512 | randassay bits stdin64 --json - " + asked);
+    };
+    const tests::Outcome sound = piped("reference:sfc64");
+    EXPECT_EQ(sound.status, 2) << asked;
+    EXPECT_THAT(from_json(sound.out).notes, Contains(HasSubstr("ended after 4 KiB, before the")));
+    EXPECT_EQ(piped("flawed:xorshift64star").status, 1) << asked;
+  }
+  EXPECT_EQ(
+      shell.run("randassay emit reference:sfc64 -n 512 | randassay bits stdin64 -n 512").status, 0);
+}
+
+TEST(Bits, RefusesAFileThatIsCutWhileItIsRead) {
+  const tests::Shell shell;
+  for (const std::string name : {"words.bin", "words.npy"}) {
+    ASSERT_EQ(shell.run("randassay emit reference:sfc64 -n 2^18 -o " + name).status, 0);
+    SourceSpec spec(shell.path(name));
+    spec.type = Type::u64;
+    BitsOptions options;
+    options.progress = [&](auto, auto) { std::filesystem::resize_file(spec.name, 3 * kMiB / 2); };
+    EXPECT_THAT([&] { bits(spec, options); },
+                testing::ThrowsMessage<InputError>(HasSubstr("cut short while it was read")));
+  }
+}
+
+// Block 7 is one that the thinned tests skip, and the stream ends in a part of block 8.
+TEST(Bits, FindsAndPlacesAConstantStretchLateInTheStream) {
+  std::vector<std::uint64_t> words((32 * kMiB + 5000) / 8);
+  std::generate(words.begin(), words.end(), Sfc64(1));
+  const std::size_t first = 30 * kMiB / 8;
+  std::fill_n(&words[first], 512, 0);
+  const Report report = bits(words);
+  EXPECT_THAT(failure(report, "constant/all"),
+              HasSubstr("the 4,096 bytes from byte 31,457,280 on are all zero"));
+  ASSERT_TRUE(report.diagnosis);
+  EXPECT_EQ(report.diagnosis->kind, "unwritten");
+  EXPECT_EQ(report.diagnosis->place.first, first);
+  EXPECT_EQ(report.diagnosis->place.last, first + 511);
+
+  std::generate_n(&words[first], 512, Sfc64(2));
+  std::fill_n(words.end() - 8, 8, 0xDEADBEEFDEADBEEF);
+  EXPECT_THAT(failure(bits(words), "constant/all"), HasSubstr("hold one word over and over"));
+}
+
+TEST(Bits, SaysWhatAFailureMeansForASimulation) {
+  for (const auto& [name, words] : {std::pair{"flawed:lcg64_prime", "parallel planes"},
+                                    {"flawed:mt19937", "Few simulations with real numbers"},
+                                    {"flawed:subtract_with_borrow", "Random walks"},
+                                    {"flawed:drand48", "a power of two apart"}}) {
+    const Report report = bits(SourceSpec(name), up_to(8 * kMiB));
+    ASSERT_TRUE(report.diagnosis) << name;
+    EXPECT_THAT(report.diagnosis->consequence, HasSubstr(words)) << report;
+    EXPECT_NE(report.diagnosis->advice, "");
+  }
+  for (const Check& check : bits(Sfc64(1), up_to(kKiB)).checks) {
+    Report report;
+    report.checks = {{check.name, 0, -1000, "it fails"}};
+    decide(report);
+    commands::explain_failure(report);
+    EXPECT_NE(report.diagnosis->consequence, "") << check.name;
+  }
 }
 
 TEST(Commands, RefuseBadInput) {

@@ -221,7 +221,7 @@ TEST(Gaps, FindRareRepeatsAtOneLag) {
     std::memcpy(&stream[at], &stream[at - 2 * 77], 2);
   const TestOutcome evidence = Gaps{}.judge(count(Gaps{}, stream), 1);
   EXPECT_LT(evidence.log_p, -60);
-  EXPECT_THAT(evidence.detail, HasSubstr("gaps of 77 to 77"));
+  EXPECT_THAT(evidence.detail, HasSubstr("a gap of 77 between"));
 }
 
 TEST(Patterns, FindTooGoodAFit) {
@@ -232,7 +232,7 @@ TEST(Patterns, FindTooGoodAFit) {
   for (auto at = stream.begin(); at != stream.end(); at += 256) std::shuffle(at, at + 256, engine);
   const TestOutcome evidence = Bytes{}.judge(count(Bytes{}, stream), 1);
   EXPECT_LT(evidence.log_p, -60);
-  EXPECT_THAT(evidence.detail, HasSubstr("on the even side"));
+  EXPECT_THAT(evidence.detail, HasSubstr("more even than chance allows"));
 }
 
 TEST(Residues, NameARelation) {
@@ -249,7 +249,7 @@ TEST(Residues, NameARelation) {
   const auto checks = judge(battery, tally_of(battery, stream), 1);
   const Check& check = *std::ranges::find(checks, "residues/all", &Check::name);
   EXPECT_LT(check.log_p, -100);
-  EXPECT_THAT(check.detail, HasSubstr("coefficients 0 0 1 0 0 2 0 1, a sum of 0"));
+  EXPECT_THAT(check.detail, HasSubstr("coefficients 0 0 1 0 0 2 0 1 is 0"));
 }
 
 // Massey's algorithm, as his paper gives it.
@@ -332,7 +332,128 @@ TEST(Battery, EveryCheckFailsOnSomeWeakStream) {
       if (check.log_p < -40) passing.erase(check.name);
     }
   }
-  EXPECT_THAT(passing, ElementsAre());
+  // These have tests of their own.
+  EXPECT_THAT(passing, testing::IsSubsetOf({"constant/all", "followers/high"}));
+}
+
+// The battery with just the tests of one check.
+Battery only(std::string_view check, std::size_t word_bytes = 4) {
+  Battery battery(word_bytes);
+  std::erase_if(battery.tests, [&](const bits::Test& test) { return test.check != check; });
+  return battery;
+}
+
+Check judged(const Battery& battery, const Stream& stream) {
+  return judge(battery, tally_of(battery, stream), 1).at(0);
+}
+
+template <class Word, class Next>
+Stream stream_from(std::size_t bytes, Next next) {
+  Stream stream(bytes);
+  for (std::size_t at = 0; at < bytes; at += sizeof(Word)) {
+    const Word word = next();
+    std::memcpy(&stream[at], &word, sizeof word);
+  }
+  return stream;
+}
+
+TEST(Battery, TheGpuCountsLongSamplesAsTheCpuDoes) {
+  SKIP_WITHOUT_GPU();
+  Stream stream = sound(8 * kBlock + 1000);
+  std::copy_n(&stream[12], kBlock, &stream[5 * kBlock]);
+  std::fill_n(&stream[7 * kBlock + 100], 4096, 0);
+  for (const std::size_t word_bytes : {4, 8}) {
+    Battery battery(word_bytes);
+    battery.tests.erase(battery.tests.begin(), battery.tests.begin() + battery.first_tests);
+    expect_equal(battery, tally_of(battery, stream, true), tally_of(battery, stream));
+  }
+}
+
+TEST(Constants, AreFoundAtEveryPlaceAndWordSize) {
+  const Stream whole = sound(200);
+  EXPECT_EQ(Constants{}.judge(count(Constants{}, whole), 1).log_p, 0);
+  for (const std::size_t width : {1, 2, 4, 8, 16}) {
+    for (std::size_t at = 0; at + 64 <= whole.size(); ++at) {
+      Stream stream = whole;
+      for (std::size_t i = at + width; i < at + 64; ++i) stream[i] = stream[i - width];
+      std::vector<std::uint64_t> tally = count(Constants{}, stream);
+      tally[Constants::kChunks] = 1ULL << 45;  // As in 1 PiB.
+      const TestOutcome outcome = Constants{}.judge(tally, 1);
+      EXPECT_LT(outcome.log_p, -55);
+      EXPECT_GE(outcome.bytes.value().first, at);
+      EXPECT_LE(outcome.bytes.value().second, at + 64);
+    }
+  }
+  // Chunks 0, 1 and 5 have the mean of 1, 2 and 3.
+  Stream apart = whole;
+  std::fill_n(&apart[0], 64, 0);
+  std::fill_n(&apart[160], 32, 0);
+  EXPECT_EQ(Constants{}.judge(count(Constants{}, apart), 1).detail,
+            "several stretches, of 96 bytes in all, are all zero");
+}
+
+TEST(Replays, AreFoundAtAnyDistance) {
+  Stream stream = sound(4 * kBlock);
+  // The shift is an odd number of words, and about half a window, which is the hardest.
+  std::copy_n(&stream[0], 2 * kBlock - 32772, &stream[2 * kBlock + 32772]);
+  EXPECT_LT(judged(only("replay/all"), stream).log_p, -100);
+}
+
+TEST(Followers, NameTheLagOfAMultiplyWithCarry) {
+  constexpr std::size_t kLag = 1234;
+  std::vector<std::uint32_t> x(kLag);
+  std::generate(x.begin(), x.end(), words::Sfc64(1));
+  std::uint64_t carry = 1;
+  std::size_t n = 0;
+  const auto next = [&] {
+    std::uint32_t& oldest = x[n++ % kLag];
+    carry = 20001 * std::uint64_t{oldest} + (carry >> 32);
+    return oldest = carry;
+  };
+  const Check check = judged(only("followers/high"), stream_from<std::uint32_t>(12 * kBlock, next));
+  EXPECT_LT(check.log_p, -30);
+  EXPECT_THAT(check.detail, HasSubstr("at a lag of 1,234 after"));
+}
+
+TEST(Distances, FindAHashWhoseBitsFlipTogether) {
+  // SplitMix64's finaliser is sound on its Weyl sequence, but not on a plain counter.
+  std::uint64_t counter = 0;
+  const auto hashed = [&] { return words::SplitMix64{++counter}(); };
+  const Battery battery = only("distances/all", 8);
+  EXPECT_LT(judged(battery, stream_from<std::uint64_t>(16 * kBlock, hashed)).log_p,
+            std::log(1e-9 / 41 * 16 / 250));  // Its share of the default alpha.
+
+  // mpmath at 50 digits: 2 × 2 × Chernoff's bound, for counts with a variance
+  // of 16.3.
+  std::vector<std::uint64_t> tally(Distances::counters());
+  const std::uint64_t counts[] = {99347, 96394, 88047, 75696, 61234, 46590, 33323, 22389, 14120,
+                                  8350,  4625,  2396,  1160,  523,   220,   86,    31,    10};
+  for (std::size_t i = 0; i < std::size(counts); ++i)
+    tally[32 + i] = tally[256 + 32 - i] = counts[i];
+  tally[256 + 32] = 0;
+  EXPECT_NEAR(Distances{}.judge(tally, 1).log_p, -91.0463333, 1e-4);
+}
+
+TEST(FarAvalanche, FindsTheShortPeriodOfALowBit) {
+  // The lowest bit comes back inverted after 8 MiB, so its sample is pooled from four blocks.
+  Stream stream = sound(4 * kBlock);
+  for (std::size_t at = 0; at < 2 * kBlock; at += 4)
+    stream[at + 2 * kBlock] = (stream[at + 2 * kBlock] & 0xFE) | (~stream[at] & 1);
+  const Check check = judged(only("avalanche/far"), stream);
+  EXPECT_LT(check.log_p, -1000);
+  EXPECT_THAT(check.detail, HasSubstr("words 8 MiB apart"));
+}
+
+TEST(Recurrence, IsFoundUnderAWeylSequence) {
+  Stream stream = stream_of("flawed:fibonacci55", 1 << 19);
+  std::uint32_t n = 0;
+  const auto added = [&] {
+    ++n;
+    return load<std::uint32_t>(stream.data(), n - 1) + n * 0x9E3779B9;
+  };
+  stream = stream_from<std::uint32_t>(stream.size(), added);
+  EXPECT_GT(judged(only("recurrence/all"), stream).log_p, -10);
+  EXPECT_LT(judged(only("recurrence/differences"), stream).log_p, -40);
 }
 
 TEST(Battery, EveryInstructionSetCountsAlike) {

@@ -2,6 +2,8 @@
 // answers.
 #include <gmock/gmock.h>
 
+#include <tuple>
+
 #include <randassay/report.hpp>
 
 #include "tests/shell.hpp"
@@ -56,6 +58,34 @@ TEST_F(Stored, FinishedAuditGivesItsReport) {
 TEST_F(Stored, KilledAuditResumes) {
   expect_same_answer("audit-part", "audit rocrand:philox4x32_10 --dist normal -n 1000000007",
                      Verdict::pass);
+}
+
+TEST_F(Stored, BitsOpensAndNewerChecksSeeTheRest) {
+  ASSERT_EQ(shell_.run("tar xf bits.tar").status, 0);
+  for (const auto& [name, length, of_newer_checks] :
+       {std::tuple<std::string, const char*, Verdict>{"bits-done", "64M", Verdict::inconclusive},
+        {"bits-part", "128M", Verdict::pass}}) {
+    const std::string command =
+        "randassay bits reference:sfc64 --device cpu --json - --checkpoint " + name +
+        ".ckpt --max-bytes " + length;
+    const Outcome run = shell_.run(command);
+    ASSERT_EQ(run.status, 0) << run.err;
+    const Report now = from_json(run.out);
+    const Report then = from_json(shell_.read(name + ".json"));
+    EXPECT_EQ(now.n, then.n);
+    EXPECT_THAT(now.notes, testing::Contains(HasSubstr("have not seen the first 64 MiB: ")));
+    EXPECT_THAT(now.power, testing::Not(testing::Contains(HasSubstr("anywhere"))));
+    for (const char* newer : {"constant/all", "distances/all", "replay/all"})
+      EXPECT_EQ(now.find(newer)->verdict, of_newer_checks) << newer;
+    EXPECT_EQ(from_json(shell_.run(command).out).notes, now.notes);
+    ASSERT_GT(then.checks.size(), 20);
+    for (const Check& check : then.checks) {
+      const Check* same = now.find(check.name);
+      ASSERT_NE(same, nullptr) << check.name;
+      EXPECT_EQ(same->verdict, check.verdict) << check.name;
+      EXPECT_NEAR(same->statistic, check.statistic, 1e-9) << check.name;
+    }
+  }
 }
 
 // known.txt is of the same survey, run to its end.

@@ -1,0 +1,137 @@
+#include "commands/bits/meanings.hpp"
+
+#include <algorithm>
+#include <string_view>
+#include <vector>
+
+#include "report/wording.hpp"
+
+namespace randassay::commands {
+namespace {
+
+struct Meaning {
+  std::vector<std::string_view> checks;  // The starts of their names.
+  const char* title;
+  const char* origin;
+  const char* consequence;
+  const char* advice;
+  const char* kind = "unexplained";
+
+  bool covers(std::string_view check) const {
+    return std::ranges::any_of(checks, [&](auto start) { return check.starts_with(start); });
+  }
+};
+
+constexpr const char* kReplace = "Use another generator, such as Philox4x32-10 or PCG64.";
+constexpr const char* kJudgeTheValues =
+    "The run stops at its first failure, so a graver fault may lie behind this one. Run `audit` on "
+    "the values that you draw, or use a generator that passes, such as Philox4x32-10 or PCG64.";
+
+// The gravest comes first.
+const std::vector<Meaning>& meanings() {
+  static const std::vector<Meaning> all = {
+      {{"constant/"},
+       "a stretch of one word",
+       "A part of a buffer was never written, or the generator is stuck in one state, as a shift "
+       "register is after a seed of zero.",
+       "Every draw made from that stretch gives the same value.",
+       "Check the bounds and the errors of the code that fills or copies the buffer, and the seed.",
+       "unwritten"},
+      {{"replay/"},
+       "a stream that repeats",
+       "The period is used up, a counter wrapped, or a state or a buffer was used twice.",
+       "Samples that come twice add no information, so error bars come out too small.",
+       "Check that each state is saved and each offset advanced. If the period is too short, use a "
+       "generator with 128 bits of state or more.",
+       "repeat"},
+      {{"frequency/all", "frequency/high", "hamming/all", "hamming/high", "gaps/all", "gaps/high"},
+       "uneven or dependent words",
+       "",
+       "Patterns in the words do not come as often as chance would have it. An estimate that "
+       "depends on them is biased, or its error bar is wrong. The fewer bytes it took to fail, the "
+       "larger the effect.",
+       "If the words are wider than the generator's output, give their true type. Otherwise use "
+       "another generator, such as Philox4x32-10 or PCG64."},
+      {{"recurrence/", "followers/"},
+       "a recurrence at long lags",
+       "Lagged Fibonacci, subtract-with-borrow and long multiply-with-carry generators have this.",
+       "A word follows from one or two earlier ones at fixed lags. Random walks and cluster "
+       "algorithms that use such words together can give wrong answers.",
+       kReplace},
+      {{"collisions/", "equidistribution/"},
+       "too few or too many equal values",
+       "The state is small: a generator whose word is its whole state never repeats a word, and "
+       "any generator comes out too even once it has used much of its period.",
+       "Ties and the spread of counts are wrong in a run of this length or more. Hashing, "
+       "shuffling by random keys and error bars all depend on them.",
+       "Use a generator with 128 bits of state or more."},
+      {{"birthday/"},
+       "points on a grid",
+       "Congruential generators and those with a small state have this.",
+       "Points made of a few successive words lie on a grid, or leave parts of the cube empty. "
+       "That matters where a simulation depends on near neighbours or on small regions.",
+       kReplace},
+      {{"avalanche/", "distances/", "differences/", "decimated/"},
+       "related words a power of two apart",
+       "A hash of a counter mixes too little, or the generator works modulo a power of two, where "
+       "low bits have short periods.",
+       "Threads, rows or lattice sites that take words a power of two apart get related values.",
+       "Give a counter-based generator all its rounds. Otherwise use another, such as "
+       "Philox4x32-10 or PCG64."},
+      {{"frequency/low", "hamming/low", "gaps/low"},
+       "weak low bits",
+       "Generators that add or multiply modulo a power of two have this, and so do words whose "
+       "low bits are padding.",
+       "`word % n` and `word & mask` use those bits, and so give uneven or dependent values. A "
+       "float made from the high bits may be unharmed.",
+       "Take values from the high bits. The run stopped here, so those were judged only this far: "
+       "run `audit` on the values that you draw."},
+      {{"residues/"},
+       "a relation modulo 3",
+       "A generator made of additions and rotations mixes too little.",
+       "`word % n` gives dependent values where n is a multiple of 3, as for dice. A float made "
+       "from the high bits may be unharmed.",
+       kJudgeTheValues},
+      {{"lattice/"},
+       "a lattice",
+       "Every linear congruential or multiply-with-carry generator has one, however large.",
+       "Tuples of 12 values lie on parallel planes. With a modulus near 2^32 the planes are far "
+       "enough apart to bias an integral in a few dimensions. With one near 2^128 and a good "
+       "multiplier they are so close that a simulation is unlikely to notice, though the output "
+       "can be predicted.",
+       kJudgeTheValues},
+      {{"complexity/", "rank/"},
+       "bits that are linear",
+       "Shift registers, xorshift generators and the Mersenne Twister are linear by design, and so "
+       "is the lowest bit of a sum.",
+       "Some bits are exclusive ors of earlier ones. That spoils random binary matrices, codes and "
+       "other work modulo 2, and the output can be predicted. Few simulations with real numbers "
+       "notice it.",
+       kJudgeTheValues},
+  };
+  return all;
+}
+
+}  // namespace
+
+void explain_failure(Report& report) {
+  for (const Meaning& meaning : meanings()) {
+    const Check* strongest = nullptr;
+    for (const Check& check : report.checks) {
+      if (check.verdict != Verdict::fail || !meaning.covers(check.name)) continue;
+      if (strongest == nullptr || check.log_p < strongest->log_p) strongest = &check;
+    }
+    if (strongest == nullptr) continue;
+    Diagnosis& diagnosis = report.diagnosis.value();
+    diagnosis.kind = meaning.kind;
+    diagnosis.text = reporting::as_sentence(strongest->detail);
+    diagnosis.place = strongest->place;
+    diagnosis.title = meaning.title;
+    diagnosis.origin = meaning.origin;
+    diagnosis.consequence = meaning.consequence;
+    diagnosis.advice = meaning.advice;
+    return;
+  }
+}
+
+}  // namespace randassay::commands
