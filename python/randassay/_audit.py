@@ -40,9 +40,9 @@ def audit(values: Any, law: Any, **options: Any) -> Report:
     if in_place is not None:
         return Report(_core.audit(in_place, law._native, options), law._notes)
     auditor = Auditor(law, **options)
-    for piece in _values.copy_in_pieces(values):
+    for piece in _values.copy_in_pieces(values, law.batch_shape, law.draw_shape):
         auditor._native.update(piece, None)
-    return Report(auditor._native.report(True), [_values.COPY_NOTE])
+    return Report(auditor._native.report(True), dict.fromkeys([*law._notes, _values.COPY_NOTE]))
 
 
 def _audit_sampler(
@@ -79,13 +79,18 @@ class Auditor:
         """Adds a batch. It may be overwritten as soon as this returns, and so may its own law's."""
         own = None if law is None else distribution(law)
         self._native.update(_values.read(values, self._notes), own and own._native)
+        if own is not None:
+            self._add_notes(own._notes)
 
     def merge(self, other: "Auditor") -> None:
         """Adds all the values of another auditor of the same law, as if they came next."""
         if not isinstance(other, Auditor):
             raise TypeError(f"an auditor merges with another, not with {type(other).__name__}")
         self._native.merge(other._native)
-        self._notes += [note for note in other._notes if note not in self._notes]
+        self._add_notes(other._notes)
+
+    def _add_notes(self, notes: list[str]) -> None:
+        self._notes += [note for note in notes if note not in self._notes]
 
     def set_part(self, part: int) -> None:
         """Gives it a number of its own, which merging needs for counts whose law varies."""

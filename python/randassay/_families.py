@@ -22,7 +22,7 @@ _CONVENTIONS = {
 }
 
 
-def _function_for(family: str, parameters: list[_core.Parameter]) -> Callable[..., Distribution]:
+def _function_for(family: str, parameters: "list[_core.Parameter]") -> Callable[..., Distribution]:
     def make(*in_order: Any, **by_name: Any) -> Distribution:
         return member_of(family, *in_order, **by_name)
 

@@ -16,7 +16,8 @@ from ._laws import member_of as ours
 
 def _has_logits(law: Any) -> bool:
     """Whether it was given logits. Its probabilities are then derived, and rounded."""
-    return law._param is vars(law).get("logits")
+    # The form that was given is stored first, and the other when it is first asked for.
+    return next(name for name in vars(law) if name in ("probs", "logits")) == "logits"
 
 
 def _chance(law: Any) -> Any:
@@ -24,13 +25,19 @@ def _chance(law: Any) -> Any:
 
 
 def _other_chance(law: Any) -> Any:
-    given = law._param.detach().double()
-    return (-given).sigmoid() if _has_logits(law) else 1 - given
+    if _has_logits(law):
+        return (-law.logits.detach().double()).sigmoid()
+    return 1 - law.probs.detach().double()
+
+
+def _log_odds(law: Any) -> Any:
+    return law.logits.detach().double() if _has_logits(law) else law.probs.detach().double().logit()
 
 
 def _class_weights(categorical: Any) -> Any:
-    given = categorical._param.detach()
-    return given.double().softmax(-1) if _has_logits(categorical) else given
+    if _has_logits(categorical):
+        return categorical.logits.detach().double().softmax(-1)
+    return categorical.probs
 
 
 def _multivariate_normal(law: Any) -> Distribution:
@@ -44,6 +51,39 @@ def _low_rank_normal(law: Any) -> Distribution:
     return ours("multivariate_normal", law.loc, factor @ factor.mT + diagonal)
 
 
+def _continuous_bernoulli(law: Any) -> Distribution:
+    """An exponential density cut to [0, 1]. PyTorch's own CDF is slow, and cancels near p = 1/2."""
+
+    def below(x: Any, logits: Any) -> Any:
+        x, logits = _tensor(x).clamp(0, 1), _tensor(logits)
+        falling = (-logits.abs() * x).expm1() / (-logits.abs()).expm1()
+        return torch.where(logits == 0, x, falling * (logits.clamp(min=0) * (x - 1)).exp()).numpy()
+
+    parameters = {"logits": _log_odds(law)}
+    return _laws.member_of_cdf_family(
+        "ContinuousBernoulli", "torch_ContinuousBernoulli", parameters, below
+    )
+
+
+def _generalized_pareto(law: Any) -> Distribution:
+    """PyTorch's own CDF works only in its default type."""
+    loc, scale, shape = (each.detach().double() for each in (law.loc, law.scale, law.concentration))
+    if (shape > 0).all():
+        return ours("pareto", 1 / shape, scale / shape).moved(loc - scale / shape)
+
+    def log_above(x: Any, shape: Any) -> Any:
+        x, shape = _tensor(x).clamp(min=0), _tensor(shape)
+        return torch.where(shape == 0, -x, -(shape * x).clamp(min=-1).log1p() / shape)
+
+    return _laws.member_of_cdf_family(
+        "GeneralizedPareto",
+        "torch_GeneralizedPareto",
+        {"concentration": shape},
+        lambda *given: -log_above(*given).expm1().numpy(),
+        lambda *given: log_above(*given).exp().numpy(),
+    ).moved(loc, scale)
+
+
 _MAPPED: dict[str, Callable[[Any], Distribution]] = {
     "Bernoulli": lambda d: ours("bernoulli", _chance(d)),
     "Beta": lambda d: ours("beta", d.concentration1, d.concentration0),
@@ -53,10 +93,12 @@ _MAPPED: dict[str, Callable[[Any], Distribution]] = {
     ),
     "Cauchy": lambda d: ours("cauchy", d.loc, d.scale),
     "Chi2": lambda d: ours("chi_squared", d.df),
+    "ContinuousBernoulli": _continuous_bernoulli,
     "Dirichlet": lambda d: ours("dirichlet", d.concentration),
     "Exponential": lambda d: ours("exponential", d.rate),
     "FisherSnedecor": lambda d: ours("f", d.df1, d.df2),
     "Gamma": lambda d: ours("gamma", d.concentration, rate=d.rate),
+    "GeneralizedPareto": _generalized_pareto,
     "Geometric": lambda d: ours("geometric", _chance(d)),
     "Gumbel": lambda d: ours("gumbel", d.loc, d.scale),
     "HalfNormal": lambda d: ours("truncated_normal", 0, d.scale, 0, math.inf),
@@ -108,8 +150,7 @@ def _relaxed_bernoulli(law: Any) -> Distribution:
         logit = torch.logit(_tensor(x).clamp(0, 1))
         return (logit * _tensor(temperature) - _tensor(logits)).sigmoid().numpy()
 
-    chance = _chance(law.base_dist).double()
-    parameters = {"temperature": law.temperature, "logits": torch.logit(chance)}
+    parameters = {"temperature": law.temperature, "logits": _log_odds(law.base_dist)}
     return _laws.member_of_cdf_family(type(law), "torch_RelaxedBernoulli", parameters, below)
 
 

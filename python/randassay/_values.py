@@ -66,14 +66,20 @@ def read_in_place(source: Any) -> Values | None:
     return _core.from_buffer(buffer, False)
 
 
-def copy_in_pieces(source: Any) -> Iterator[Values]:
-    """Brings values to the host, some rows at a time."""
+def copy_in_pieces(source: Any, batch: tuple[int, ...], draw: tuple[int, ...]) -> Iterator[Values]:
+    """Brings values to the host, some rows at a time, for a law of that batch and draw shape."""
     shape = tuple(getattr(source, "shape", ()))
-    if math.prod(shape) <= _VALUES_IN_A_PIECE or not hasattr(source, "__getitem__"):
+    # An auditor follows a law through pieces if it is the same in each row, or is given in full.
+    can_cut = len(batch + draw) < len(shape) or (batch and batch + draw == shape)
+    if math.prod(shape) <= _VALUES_IN_A_PIECE or not (can_cut and hasattr(source, "__getitem__")):
         yield _copy_to_host(source)
         return
-    # Pieces of one shape would be judged as stacked, so the first is shorter than the second.
-    rows = max(2, _VALUES_IN_A_PIECE // math.prod(shape[1:]))
+    # An auditor stacks pieces of one shape on a new axis, and concatenates any others. So a piece
+    # is either a single row, or the first is shorter than the second.
+    rows = _VALUES_IN_A_PIECE // math.prod(shape[1:])
+    if rows < 2:
+        yield from (_copy_to_host(source[row]) for row in range(shape[0]))
+        return
     first = min(rows - 1, (shape[0] - 1) // 2)
     for start, end in itertools.pairwise([0, *range(first, shape[0], rows), shape[0]]):
         if start < end:

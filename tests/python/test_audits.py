@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy as np
 import pytest
+import randassay as ra
 from conftest import Python
 from scipy import stats
-
-import randassay as ra
 
 
 def test_a_pass_and_its_fields(rng: Any) -> None:

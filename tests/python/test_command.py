@@ -4,9 +4,8 @@ import shlex
 from pathlib import Path
 
 import pytest
-from conftest import Python
-
 import randassay as ra
+from conftest import Python
 from randassay import surveys
 from randassay.surveys.table import Place, cells_of, load
 

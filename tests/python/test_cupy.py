@@ -1,7 +1,6 @@
 """CuPy's arrays."""
 
 import pytest
-
 import randassay as ra
 
 cupy = pytest.importorskip("cupy")

@@ -3,7 +3,6 @@
 import inspect
 
 import pytest
-
 import randassay as ra
 from randassay.surveys.table import load
 
@@ -18,7 +17,9 @@ def test_arrays_are_read_as_they_print(dtype: str) -> None:
 
 def test_an_array_is_read_where_it_lies_once_it_is_ready() -> None:
     means = jax.numpy.linspace(-5, 5, 1 << 20)
-    report = ra.assert_follows(jax.random.normal(jax.random.key(1), [1 << 20]) + means, ra.Normal(means))
+    report = ra.assert_follows(
+        jax.random.normal(jax.random.key(1), [1 << 20]) + means, ra.Normal(means)
+    )
     on_gpu = jax.default_backend() == "gpu" and ra.backend() != "none"
     assert (report.facts["device"] != "CPU") == on_gpu
 

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 import pytest
-from scipy import stats
-
 import randassay as ra
 from randassay import _families, _scipy_laws
+from scipy import stats
 
 SHAPES: dict[str, tuple[float, ...]] = {
     "bernoulli": (0.3,),

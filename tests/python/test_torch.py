@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pytest
-
 import randassay as ra
 from randassay.surveys.table import load
 
@@ -77,10 +76,11 @@ SCALARS = [
     D.Categorical(T([1.0, 2, 5])),
     D.Cauchy(1, 2),
     D.Chi2(3),
-    D.ContinuousBernoulli(0.3),
+    *(D.ContinuousBernoulli(p) for p in (0.3, 0.5, 0.9)),
     D.Exponential(3),
     D.FisherSnedecor(5, 8),
     D.Gamma(2.5, 4),
+    *(D.GeneralizedPareto(1, 2, shape) for shape in (0.25, 0, -0.25)),
     D.Geometric(0.3),
     D.Geometric(logits=-0.7),
     D.Gumbel(1, 2),
@@ -128,6 +128,7 @@ ROOT = T([[2.0, 0], [1, 1]])
         lambda p: D.StudentT(5, p, 2),
         lambda p: D.NegativeBinomial(5, p / 4),
         lambda p: D.Kumaraswamy(p, 2),
+        lambda p: D.GeneralizedPareto(0, 2, p / 2 - 1),
         lambda p: D.HalfCauchy(p),
         lambda p: D.ContinuousBernoulli(logits=p),
         lambda p: D.RelaxedBernoulli(T(2.0), logits=p),

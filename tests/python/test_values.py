@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pytest
-
 import randassay as ra
 from randassay import _values
 
@@ -44,7 +43,7 @@ class Elsewhere:
     def __dlpack__(self, **_: Any) -> Any:
         raise AssertionError("its memory must not be touched")
 
-    def __getitem__(self, rows: slice) -> "Elsewhere":
+    def __getitem__(self, rows: slice | int) -> "Elsewhere":
         return Elsewhere(self.values[rows], self.copied)
 
     def cpu(self) -> Any:
@@ -167,15 +166,32 @@ def test_refusals(values: Any, error: type[Exception], words: str) -> None:
         ra.audit(values, "uniform")
 
 
-@pytest.mark.parametrize("shape", [(4096,), (64, 64), (4, 1024), (2, 16, 128)])
+@pytest.mark.parametrize(
+    ("shape", "shape_of_means"),
+    [
+        ((4096,), (4096,)),
+        ((64, 64), (64, 1)),
+        ((64, 64), (64,)),
+        ((4, 1024), (4, 1024)),
+        ((4, 1024), (4, 1)),
+        ((2, 16, 128), (2, 1, 128)),
+        ((4, 4, 256), (4, 1, 1)),
+        ((4, 4, 256), (4, 1)),
+    ],
+)
 def test_a_device_that_cannot_be_read_is_copied_in_pieces(
-    shape: tuple[int, ...], rng: Any, monkeypatch: pytest.MonkeyPatch
+    shape: tuple[int, ...],
+    shape_of_means: tuple[int, ...],
+    rng: Any,
+    monkeypatch: pytest.MonkeyPatch,
 ) -> None:
     monkeypatch.setattr(_values, "_VALUES_IN_A_PIECE", 1024)
-    means = rng.normal(size=shape)
-    values = rng.normal(means)
+    means = rng.normal(size=shape_of_means)
+    values = rng.normal(means, size=shape)
     copied: list[int] = []
     report = ra.assert_follows(Elsewhere(values, copied), ra.Normal(means))
-    assert len(copied) > 1 and sum(copied) == report.n == values.size
+    assert sum(copied) == report.n == values.size
+    assert len(copied) > 1 or len(shape_of_means) == len(shape) and shape_of_means != shape
+    assert report.shape == (shape if len(shape) > 1 else ())
     assert any("copied to the host" in note for note in report.notes)
     assert not ra.audit(Elsewhere(values, []), ra.Normal())

@@ -17,7 +17,7 @@ def _cells() -> dict[str, Cell]:
 def _prepare(request: _core.CellRequest) -> None:
     """Imports the framework and starts its GPU, which is not the cell's time."""
     cell = _cells()[request.name]
-    exec(cell.framework.warm_up, cell.set_up(request.seed, with_sampler=False))
+    exec(cell.framework.warm_up, cell.set_up(request.seed, with_sampler=False))  # noqa: S102
 
 
 def _audit(request: _core.CellRequest) -> _core.Report | None:

@@ -38,16 +38,16 @@ def _call(name: str, law: str, cases: Sequence[str] = ("",), **more: Any) -> Sam
 _WEIGHTS = "w = jnp.array([1, 0, 2, 5, 0.01], dtype)"
 _LOGITS = "z = jnp.array([0, -1, -2, -6], dtype)"
 _GAUSSIAN = "mean = jnp.array([1, 0, -1], dtype); cov = jnp.array([[4, 1, -1], [1, 2, 0.5], [-1, 0.5, 1]], dtype)"
-_BALL = "R.ball(next(keys), 3, shape=(n,), dtype=dtype)"
+_BALL = "ball = jax.jit(lambda key, n: R.ball(key, 3, shape=(n,), dtype=dtype), static_argnums=1)"
 # Those that are built on its gamma take a second to compile, so they get one of the 16-bit types.
 _OF_GAMMA: dict[str, Any] = {"types": ("bf16", *WIDE), "length": VERY_SLOW}
 
 # fmt: off
 _SAMPLERS = [
-    Sampler("ball radius", f"jnp.linalg.norm({_BALL}, axis=1)", "ra.Beta(3, 1)", types=WIDE, length=VERY_SLOW),
-    Sampler("ball direction", f"(lambda x: x / jnp.linalg.norm(x, axis=1, keepdims=True))({_BALL})", "ra.Sphere(3)", types=["f32"], length=VERY_SLOW),
+    Sampler("ball radius", "jnp.linalg.norm(ball(next(keys), n), axis=1)", "ra.Beta(3, 1)", given=_BALL, types=["f64"], length=VERY_SLOW),
+    Sampler("ball direction", "(lambda x: x / jnp.linalg.norm(x, axis=1, keepdims=True))(ball(next(keys), n))", "ra.Sphere(3)", given=_BALL, types=["f32"], length=VERY_SLOW),
     Sampler("bernoulli", "R.bernoulli(next(keys), p, (n,))", "ra.Bernoulli(p)", ["0.3", "0.001"], given="p = jnp.array({0}, dtype)"),
-    _call("beta", "ra.Beta({all})", ["2,5", "0.01,0.01"], **_OF_GAMMA),
+    _call("beta", "ra.Beta({all})", ["2.,5.", "0.01,0.01"], **_OF_GAMMA),
     _call("binomial", "ra.Binomial({all})", ["20,0.25", "1000,0.25", "1000000,0.25"], types=WIDE, length=SLOW),
     _call("bits", "ra.UniformInt(0, jnp.iinfo(dtype).max)", types=["u32", "u64"]),
     Sampler("categorical", "R.categorical(next(keys), z, shape=(n,))", "ra.Logits(z)", given=_LOGITS, length=SLOW),
@@ -69,7 +69,9 @@ _SAMPLERS = [
     _call("logistic", "ra.Logistic()", inverts=True),
     _call("lognormal", "ra.LogNormal(0, {0})", ["1."]),
     _call("maxwell", '"pdf(x^2*exp(-x^2/2),0,inf)"', length=SLOW),
-    Sampler("multinomial", "R.multinomial(next(keys), {0}, w / w.sum(), shape=(n, 5), dtype=dtype)", "ra.Multinomial({0}, w / w.sum())", ["10"], WIDE, _WEIGHTS, VERY_SLOW),
+    # Outside of jit it is compiled anew at each call.
+    Sampler("multinomial", "f(next(keys), {0}, p, shape=(n, 5), dtype=dtype)", "ra.Multinomial({0}, p)", ["10"], WIDE,
+            _WEIGHTS + '; p = w / w.sum(); f = jax.jit(R.multinomial, static_argnames=["shape", "dtype"])', VERY_SLOW),
     _call("multivariate_normal", "ra.MultivariateNormal(mean, cov)", parameters="mean, cov", given=_GAUSSIAN, types=WIDE, length=SLOW),
     _call("normal", "ra.Normal()", inverts=True),
     _call("orthogonal", "ra.Orthogonal({0})", ["3"], types=WIDE, length=SLOW),

@@ -37,7 +37,9 @@ _ON_GPU = 16
 # from 32 bits, as on a GPU. These lengths meet an end 8 and 16 times.
 _TO_THE_ENDS = 32
 _TO_THE_ENDS_ON_GPU = 128
-_BATCH_ON_GPU = 1 << 24
+# A GPU wants larger batches than the default, and more so in the longest cells.
+_BATCH_ON_GPU = 1 << 22
+_LONG_BATCH_ON_GPU = 1 << 24
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,7 @@ class Cell:
     def set_up(self, seed: int, with_sampler: bool = True) -> dict[str, Any]:
         """Runs the cell's statements, and gives the names that they define."""
         names: dict[str, Any] = {}
-        exec(self._statements(with_sampler).replace("{seed}", str(seed)), names)
+        exec(self._statements(with_sampler).replace("{seed}", str(seed)), names)  # noqa: S102
         return names
 
     def audit(self, request: _core.CellRequest) -> Report:
@@ -153,8 +155,9 @@ class Cell:
         return f"lambda n: {self._filled(self.sampler.draw)}"
 
     def _batch(self) -> dict[str, Any]:
-        is_long = self.place.on_gpu and self.length > _ON_GPU
-        return {"batch": _BATCH_ON_GPU} if is_long else {}
+        if not self.place.on_gpu or self.length < _ON_GPU:
+            return {}
+        return {"batch": _BATCH_ON_GPU if self.length == _ON_GPU else _LONG_BATCH_ON_GPU}
 
 
 def load(name: str) -> Framework:

@@ -106,8 +106,8 @@ _SAMPLERS = [
     _law("Poisson", ["5."], length=SLOW),
     _law("RelaxedBernoulli", ["1.,0.3"], "torch.tensor({0}), {1}", inverts=True),
     # The logarithm of a ratio of coordinates, times the temperature, is a difference of two Gumbels.
-    _law("RelaxedOneHotCategorical", ["2."], f"torch.tensor({{0}}), logits={_LOGITS}", draw="(lambda x: (x[:, 1].double() / x[:, 0]).log().to(x.dtype))(d.sample([n]))",
-         law="ra.Logistic([-1 / {0}] * 2, 1 / {0})", types=WIDE, length=SLOW),
+    _law("RelaxedOneHotCategorical", ["2."], f"torch.tensor({{0}}), logits={_LOGITS}", draw="(lambda x: (x[:, 1::2].double() / x[:, ::2]).log().to(x.dtype))(d.sample([n]))",
+         law="ra.Logistic([-1 / {0}, -4 / {0}], 1 / {0})", types=WIDE, length=SLOW),
     _law("StudentT", ["5.", "1."], length=SLOW),
     _law("TransformedDistribution", arguments="D.Normal(0, 1), D.SigmoidTransform()"),
     _law("Uniform", ["-3,5"]),
