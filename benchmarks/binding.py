@@ -40,17 +40,11 @@ def time_import() -> None:
 
 
 def time_call(name: str, values: Any) -> None:
-    """Both figures are upper bounds on what Python adds, since each holds some library work."""
+    """Whole calls that leave the library next to nothing to do, and so bound what Python adds."""
     auditor = ra.Auditor(NORMAL, threads=1)
-    few = values[:8]
-    update = median_seconds(1001, lambda: auditor.update(few))
-    outside = []
-    for _ in range(101):
-        start = time.perf_counter()
-        report = ra.audit(values, NORMAL, threads=1)
-        outside.append(time.perf_counter() - start - report.seconds)
-    print(f"{name}: a whole update with 8 values {update * 1e6:.1f} us")
-    print(f"{name}: an audit, less its report's seconds {statistics.median(outside) * 1e6:.1f} us")
+    update = median_seconds(1001, lambda: auditor.update(values))
+    report = median_seconds(1001, lambda: ra.compare_exactly(values, values, threads=1))
+    print(f"{name}, 8 values: update {update * 1e6:.1f} us, compare_exactly {report * 1e6:.1f} us")
 
 
 def compare(work: str, ours: float, peer_name: str, peer: float) -> None:
@@ -61,7 +55,7 @@ def time_cpu() -> None:
     from scipy import stats
 
     values = np.random.default_rng(1).standard_normal(2**26, dtype=np.float32)
-    time_call("NumPy", values[:1000])
+    time_call("NumPy", values[:8])
     ours = median_seconds(
         9, lambda: ra.assert_follows(values, NORMAL, threads=1), time.process_time
     )
@@ -81,8 +75,8 @@ def time_gpu() -> None:
         least, most = torch.aminmax(gaps)
         return max(float(most), 1 / len(values) - float(least))
 
-    time_call("PyTorch on the CPU", values[:1000].cpu())
-    time_call("PyTorch on the GPU", values[:1000])
+    time_call("PyTorch on the CPU", values[:8].cpu())
+    time_call("PyTorch on the GPU", values[:8])
     ours = median_seconds(11, lambda: ra.assert_follows(values, NORMAL))
     peer = median_seconds(11, ks_by_sorting)
     compare(f"the audit of 2^28 floats on an {torch.cuda.get_device_name()}", ours, "KS", peer)

@@ -20,6 +20,8 @@ def _set_up(place: Place, type: str) -> str:
 
 
 def _lacks(error: Exception) -> bool:
+    if isinstance(error, ModuleNotFoundError):
+        return error.name == "triton"
     return isinstance(error, RuntimeError) and "not implemented for" in str(error)
 
 
@@ -36,6 +38,7 @@ def _law(name: str, cases: Sequence[str] = ("",), arguments: str = "{all}", **mo
 
 
 _INTEGERS = ("i64",)
+_TRITON = "from randassay.surveys.triton_kernel import draw"
 _WEIGHTS = "torch.tensor([1, 0, 2, 5, 0.01])"
 _LOGITS = "torch.tensor([0., -1, -2, -6])"
 _COVARIANCE = "torch.tensor([[4., 1, -1], [1, 2, 0.5], [-1, 0.5, 1]])"
@@ -46,8 +49,8 @@ _MIXTURE = "D.Categorical(torch.tensor([1., 3])), D.Normal(torch.tensor([-2., 1]
 _SAMPLERS = [
     Sampler("rand", "torch.rand(n)", '"uniform(0,1)"', inverts=True),
     Sampler("randn", "torch.randn(n)", '"normal(0,1)"'),
-    Sampler("compiled rand", "f(n)", '"uniform(0,1)"', types=["f32"], given="f = torch.compile(lambda n: torch.rand(n))", only="cuda"),
-    Sampler("compiled randn", "f(n)", '"normal(0,1)"', types=["f32"], given="f = torch.compile(lambda n: torch.randn(n))", only="cuda"),
+    Sampler("triton rand", "draw(n, normal=False)", '"uniform(0,1)"', types=["f32"], given=_TRITON, only="cuda"),
+    Sampler("triton randn", "draw(n, normal=True)", '"normal(0,1)"', types=["f32"], given=_TRITON, only="cuda"),
     Sampler("randint", "torch.randint({all}, [n])", "ra.UniformInt({0}, {1} - 1)", ["1,7", "0,200000000", "0,3000000000", "0,3*2**61"], _INTEGERS),
     Sampler("randperm", "torch.stack([torch.randperm({0}) for _ in range(n)])", "ra.Permutation({0})", ["1000"], _INTEGERS, length=VERY_SLOW),
     _filling("uniform_", "ra.Uniform({all})", ["-3,5"]),
