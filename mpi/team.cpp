@@ -47,9 +47,14 @@ class MpiTeam final : public Team {
 }  // namespace
 }  // namespace randassay
 
-// The caller owns the team, and ends MPI by deleting it.
-extern "C" randassay::Team* randassay_start_mpi() {
+// The caller owns the team, and ends MPI by deleting it. `local_rank` is set to this rank's number
+// among those on its machine.
+extern "C" randassay::Team* randassay_start_mpi(int* local_rank) {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  MPI_Comm machine = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+  MPI_Comm_rank(machine, local_rank);
+  MPI_Comm_free(&machine);
   return new randassay::MpiTeam();
 }

@@ -8,6 +8,8 @@
 #include <future>
 #include <vector>
 
+#include "support/cpu_quota.hpp"
+
 namespace randassay {
 namespace {
 
@@ -18,7 +20,12 @@ constexpr bool kUsePool = false;
 constexpr bool kUsePool = true;
 #endif
 
-unsigned cores() { return static_cast<unsigned>(tbb::info::default_concurrency()); }
+// oneTBB counts the cores that the process is bound to, but not its share of their time.
+unsigned cores() {
+  static const unsigned kCores =
+      cores_within_quota(static_cast<unsigned>(tbb::info::default_concurrency()));
+  return kCores;
+}
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "support/cpu_quota.hpp"
 #include "tests/shell.hpp"
 
 namespace randassay::tests {
@@ -71,6 +72,47 @@ TEST(Ranks, NeedMpiOnlyUnderALauncher) {
   const Outcome launched = shell.run("PMI_SIZE=2 " + audit);
   EXPECT_EQ(launched.status, 2);
   EXPECT_THAT(launched.err, HasSubstr("without MPI every rank would do all the work"));
+}
+
+// Each sets a launcher's variables with no launcher behind them, so MPI cannot join the processes.
+TEST(Ranks, RefuseALauncherThatTheirMpiDoesNotFit) {
+  const Shell shell;
+  const std::string audit = " randassay audit rocrand:xorwow --dist normal -n 1e4";
+  for (const char* launcher : {"SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=4", "SLURM_PROCID=2",
+                               "MV2_COMM_WORLD_RANK=0 MV2_COMM_WORLD_SIZE=2", "PALS_RANKID=3"}) {
+    const Outcome run = shell.run(launcher + audit);
+    EXPECT_EQ(run.status, 2) << launcher;
+    EXPECT_EQ(run.out, "");
+    EXPECT_THAT(run.err, HasSubstr("every rank would do all the work"));
+  }
+  // A batch script, `mpirun -n 1` inside a job, and processes that are meant to run apart.
+  for (const char* alone :
+       {"SLURM_PROCID=0 SLURM_NTASKS=4", "OMPI_COMM_WORLD_SIZE=1 SLURM_STEP_NUM_TASKS=4",
+        "RANDASSAY_MPI=0 SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=4"}) {
+    EXPECT_EQ(shell.run(alone + audit).status, 0) << alone;
+  }
+}
+
+TEST(Cores, AreThoseThatTheLeastQuotaKeepsBusy) {
+  const auto cores = [](const char* groups,
+                        std::initializer_list<std::pair<std::string, const char*>> files) {
+    const Shell root;
+    root.run("mkdir -p proc/self sys/fs/cgroup/job/step sys/fs/cgroup/cpu,cpuacct");
+    root.write("proc/self/cgroup", groups);
+    for (const auto& [name, text] : files) root.write("sys/fs/cgroup/" + name, text);
+    return cores_within_quota(64, root.path(""));
+  };
+  EXPECT_EQ(cores("0::/\n", {{"cpu.max", "max 100000\n"}}), 64);
+  EXPECT_EQ(cores("0::/\n", {{"cpu.max", "250000 100000\n"}}), 3);
+  EXPECT_EQ(cores("0::/job/step\n",
+                  {{"job/cpu.max", "5000 100000\n"}, {"job/step/cpu.max", "800000 100000\n"}}),
+            1);
+  for (const auto& [quota, expected] : {std::pair{"400000\n", 4}, {"-1\n", 64}}) {
+    EXPECT_EQ(cores("5:memory:/docker/a\n4:cpu,cpuacct:/docker/a\n",
+                    {{"cpu,cpuacct/cpu.cfs_quota_us", quota},
+                     {"cpu,cpuacct/cpu.cfs_period_us", "100000\n"}}),
+              expected);
+  }
 }
 
 TEST(Ranks, GiveAnErrorOnce) {
