@@ -107,7 +107,7 @@ TEST(Resolution, OnTheCommandLine) {
   EXPECT_EQ(shell.run(command + "2^32").status, 2);
   EXPECT_THAT(shell.run("randassay audit std:mt19937 --dist 'poisson(3)' --resolution 32").err,
               HasSubstr("is discrete"));
-  const std::string survey = "randassay survey 'rocrand:mrg32k3a uniform(0,1) f64' -n 2^22";
+  const std::string survey = "randassay survey 'flawed:few_bits normal(0,1)' -n 2^21";
   EXPECT_EQ(shell.run(survey).status, 1);
   EXPECT_EQ(shell.run(survey + " --resolution 32").status, 0);
   EXPECT_EQ(shell.run("randassay survey 'std:mt19937_64 bernoulli' -n 1000 --resolution 32").status,

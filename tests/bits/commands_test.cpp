@@ -272,8 +272,11 @@ TEST(Commands, RefuseBadInput) {
 }
 
 TEST(Streams, FindFaultsInRocrandsSeeding) {
-  EXPECT_THAT(failure(streams(SourceSpec("rocrand:xorwow"), few()), "bits across streams"),
-              HasSubstr("bit 0 of draw 0"));
+  const Report xorwow = streams(SourceSpec("rocrand:xorwow"), few());
+  const std::string library = std::ranges::find(xorwow.facts, "library", &Fact::name)->value;
+  if (library != "rocRAND 2.10.9" && library != "rocRAND 4.2.0")
+    GTEST_SKIP() << library << " may have mended them";
+  EXPECT_THAT(failure(xorwow, "bits across streams"), HasSubstr("bit 0 of draw 0"));
   EXPECT_THAT(failure(streams(SourceSpec("rocrand:mrg32k3a"), few()), "linear combinations"),
               HasSubstr("u(3) - u(4) - u(5) + u(6)"));
 }

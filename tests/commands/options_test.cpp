@@ -92,7 +92,7 @@ TEST(Stop, GivesAnInterruptedReportOrThrows) {
        {compare(values, values, options), compare_exactly(values, values, options),
         compare({generator, generator}, options), compare_exactly({generator, generator}, options),
         ks_gate(values, values, options), contracts(generator, {}, options),
-        exhaust(transform, options), audit(SourceSpec("rocrand:sobol32"), Uniform(), options)}) {
+        exhaust(transform, options), audit(SourceSpec("reference:sobol"), Uniform(), options)}) {
     EXPECT_TRUE(report.interrupted) << report;
     EXPECT_EQ(report.verdict, Verdict::inconclusive) << report;
     EXPECT_NE(report.subject, "");

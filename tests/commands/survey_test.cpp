@@ -15,8 +15,10 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr const char* kDoubles =
-    "randassay survey 'rocrand:philox4x32_10 normal(0,1) f64' --device cpu";
+// The first cell fails the check `residues`, and the second passes.
+const std::string kFailing = "flawed:through_float uniform_int(0,67108863) f64";
+const std::string kPassing = "flawed:through_float uniform_int(1,6) f64";
+const std::string kBoth = "randassay survey 'flawed:through_float*,6' -n 1e5 --device cpu";
 
 TEST(Survey, GoesOnPastAHangAndACrash) {
   const Shell shell;
@@ -30,26 +32,27 @@ TEST(Survey, GoesOnPastAHangAndACrash) {
 
 TEST(Survey, FindsADefectAndGivesACommandThatRepeatsIt) {
   const Shell shell;
-  const Outcome run = shell.run(kDoubles + std::string(" -n 1e5 --json -"));
+  const Outcome run = shell.run(kBoth + " --json -");
   EXPECT_EQ(run.status, 1) << run.err;
-  const std::size_t start = run.out.find("randassay audit");
+  const std::size_t start =
+      run.out.find("randassay audit flawed:through_float --dist 'uniform_int(0,");
   ASSERT_NE(start, std::string::npos);
   const Outcome again = shell.run(run.out.substr(start, run.out.find('"', start) - start));
   EXPECT_EQ(again.status, 1) << again.err;
-  EXPECT_THAT(again.out, HasSubstr("low_bits"));
+  EXPECT_THAT(again.out, HasSubstr("residues"));
   EXPECT_EQ(shell.run("randassay survey 'rocrand:xorwow uniform f32' -n 1e5").status, 0);
 }
 
 TEST(Survey, ExpectedFailuresPassAndOthersDoNot) {
   const Shell shell;
-  const std::string survey = kDoubles + std::string(" -n 1e5");
+  const std::string& survey = kBoth;
   ASSERT_EQ(shell.run(survey + " --write-expect known").status, 1);
   const std::string known = shell.read("known");
-  EXPECT_THAT(known, HasSubstr("rocrand:philox4x32_10 normal(0,1) f64 | low_bits | "));
+  EXPECT_THAT(known, HasSubstr(kFailing + " | residues | "));
   EXPECT_EQ(shell.run(survey + " --expect known --seed 2").status, 0);
   EXPECT_EQ(shell
-                .run("randassay audit rocrand:philox4x32_10 --dist normal --type f64 -n 2e5 "
-                     "--expect known")
+                .run("randassay audit flawed:through_float --dist 'uniform_int(0,67108863)' "
+                     "--type f64 -n 2e5 --expect known")
                 .status,
             0);
 
@@ -58,15 +61,13 @@ TEST(Survey, ExpectedFailuresPassAndOthersDoNot) {
     return shell.run(survey + " --expect edited --json -");
   };
   EXPECT_EQ(with("# nothing is known\n").status, 1);
-  const Outcome worse =
-      with(known + "rocrand:philox4x32_10 normal(0,1) f64 | low_bits | 8 | 100000\r\n");
+  const Outcome worse = with(known + kFailing + " | residues | 8 | 100000\r\n");
   EXPECT_EQ(worse.status, 1);
   EXPECT_THAT(worse.out, HasSubstr("worse than expected"));
-  const Outcome vanished = with("\xEF\xBB\xBF" + known +
-                                "rocrand:philox4x32_10 normal(0,1) f64 normal2 | ks | inf | 5\n");
+  const Outcome vanished = with("\xEF\xBB\xBF" + known + kPassing + " | ks | inf | 5\n");
   EXPECT_EQ(vanished.status, 0);
-  EXPECT_THAT(vanished.out, HasSubstr("normal2: the expected failure has vanished"));
-  EXPECT_THAT(with(known + "rocrand:philox4x32_10 normal(0,1) f64 | mean | inf | 5\n").out,
+  EXPECT_THAT(vanished.out, HasSubstr(kPassing + ": the expected failure has vanished"));
+  EXPECT_THAT(with(known + kFailing + " | mean | inf | 5\n").out,
               HasSubstr("the expected failure of mean has vanished"));
   std::string old_mac = known;
   std::ranges::replace(old_mac, '\n', '\r');

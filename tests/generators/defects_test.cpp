@@ -1,6 +1,8 @@
 // The defects of shipping libraries in docs/findings.md: `audit` finds each, and passes its
-// control. A defect is expected only of the version in which it was seen; a control, of any.
+// control. A defect is expected only of the versions in which it was seen; a control, of any.
 #include <gmock/gmock.h>
+
+#include <set>
 
 #include <randassay/audit.hpp>
 #include <randassay/survey.hpp>
@@ -20,16 +22,18 @@ struct Cell {
   const char* variant = "";
 };
 
+using Versions = std::set<std::string>;
+
 struct Defect {
   const char* name;
-  const char* library;
+  Versions libraries;
   std::vector<Cell> failing;
   std::vector<Cell> controls;
 };
 
-constexpr const char* kStd = "libstdc++ 12";
-constexpr const char* kCurand = "cuRAND 10.4.0";
-constexpr const char* kRocrand = "rocRAND 2.10.9";
+const Versions kStd = {"libstdc++ 12"};
+const Versions kCurand = {"cuRAND 10.4.0"};
+const Versions kRocrand = {"rocRAND 2.10.9", "rocRAND 4.2.0"};
 constexpr const char* kMersenne = "std:mt19937";
 constexpr const char* kCurandPhilox = "curand:philox4x32_10";
 constexpr const char* kRocrandPhilox = "rocrand:philox4x32_10";
@@ -53,7 +57,7 @@ std::vector<Defect> defects() {
       {"CurandPoissonWithoutSkew", kCurand,
        {{"libcurand:philox4x32_10", "poisson(2001)", 22}, {kCurandPhilox, "poisson(4001)", 24}},
        {{"libcurand:philox4x32_10", "poisson(1999)", 22}}},
-      {"ThrustShuffleIsEven", "Thrust 3.0.1",
+      {"ThrustShuffleIsEven", {"Thrust 3.0.1"},
        {{"thrust:minstd_rand", "permutation(16)", 18}, {"thrust:ranlux24", "permutation(64)", 20},
         {"thrust:minstd_rand", "permutation(1024)", 22}},
        {{"thrust:minstd_rand", "permutation(15)", 18}, {"thrust:minstd_rand", "permutation(17)", 22}}},
@@ -63,7 +67,7 @@ std::vector<Defect> defects() {
       {"RocrandDoublesOf32Bits", kRocrand,
        {{"rocrand:mrg32k3a", "uniform(0,1)", 21, "f64"}, {"rocrand:mrg32k3a", "uniform(1,3)", 22, "f64"}},
        {{kRocrandPhilox, "uniform(0,1)", 21, "f64"}}},
-      {"RocrandNormalDoubleIsHalfFloats", kRocrand,
+      {"RocrandNormalDoubleIsHalfFloats", {"rocRAND 2.10.9"},
        {{kRocrandPhilox, "normal(0,1)", 20, "f64"}, {"rocrand:xorwow", "lognormal(0,1)", 22, "f64"},
         {"rocrand:xorwow", "normal(3,0.7)", 22, "f64"}},
        {{kRocrandPhilox, "normal(0,1)", 20, "f64", "normal2"}}},
@@ -71,7 +75,7 @@ std::vector<Defect> defects() {
        {{kRocrandPhilox, "normal(0,1)", 22, "f16"}, {"rocrand:xorwow", "normal(0,2)", 24, "f16"}},
        {{kRocrandPhilox, "normal(0,1)", 22}}},
       {"RocrandNormalByInversion", kRocrand,
-       {{"rocrand:sobol32", "normal(0,1)", 20}, {"rocrand:mtgp32", "normal(0,1)", 22},
+       {{"rocrand:mtgp32", "normal(0,1)", 22}, {"rocrand:sobol32", "normal(0,1)", 20},
         {"rocrand:mtgp32", "normal(1,2)", 24, "f64"}, {"rocrand:sobol64", "normal(0,1)", 24, "f64"}},
        {{"rocrand:sobol32", "uniform(0,1)", 20}, {"curand:sobol32", "normal(0,1)", 22}}},
   };
@@ -103,7 +107,7 @@ class Shipping : public testing::TestWithParam<Defect> {
         spec.variant = cell.variant;
         spec.seed = seed;
         const Report report = audit(spec, distribution);
-        if (verdict == Verdict::fail && library_of(report) != GetParam().library) break;
+        if (verdict == Verdict::fail && !GetParam().libraries.contains(library_of(report))) break;
         EXPECT_EQ(report.verdict, verdict) << report;
         ++judged;
       }
@@ -113,16 +117,20 @@ class Shipping : public testing::TestWithParam<Defect> {
 };
 
 TEST_P(Shipping, DefectIsFound) {
-  if (expect(Verdict::fail, GetParam().failing) == 0) GTEST_SKIP() << "no " << GetParam().library;
+  if (expect(Verdict::fail, GetParam().failing) == 0)
+    GTEST_SKIP() << "it needs " << testing::PrintToString(GetParam().libraries);
 }
 
 TEST_P(Shipping, ControlPasses) {
-  if (expect(Verdict::pass, GetParam().controls) == 0) GTEST_SKIP() << "no " << GetParam().library;
+  if (expect(Verdict::pass, GetParam().controls) == 0)
+    GTEST_SKIP() << "it needs " << testing::PrintToString(GetParam().libraries);
 }
 
-void expect_hang(const std::string& hanging, const std::string& control, const char* library) {
+void expect_hang(const std::string& hanging, const std::string& control,
+                 const Versions& libraries) {
   const Survey plan = generator_survey(hanging);
-  if (plan.cells[0].library != library) GTEST_SKIP() << "no " << library;
+  if (!libraries.contains(plan.cells[0].library))
+    GTEST_SKIP() << "it needs " << testing::PrintToString(libraries);
   const auto survey = [&](const std::string& cell, const char* timeout) {
     return Shell().run("randassay survey '" + cell + "' -n 1024 --device cpu --timeout " + timeout);
   };
@@ -133,7 +141,8 @@ void expect_hang(const std::string& hanging, const std::string& control, const c
 }
 
 TEST(ShippingHangs, OfRocrandsPoissonIsFound) {
-  expect_hang("rocrand:sobol32 poisson(999)", "rocrand:sobol32 poisson(100)", kRocrand);
+  SKIP_WITHOUT_GENERATOR("rocrand:mtgp32");
+  expect_hang("rocrand:mtgp32 poisson(999)", "rocrand:mtgp32 poisson(100)", kRocrand);
 }
 
 TEST(ShippingHangs, OfTheStandardBinomialIsFound) {

@@ -201,7 +201,7 @@ TEST(Checkpoints, AreRefusedWhereTheyCouldNotBeResumed) {
   const auto refused = ThrowsMessage<Error>(HasSubstr("cannot be resumed from a checkpoint"));
   EXPECT_THAT([&] { audit(words, Poisson(1), options); }, refused);
   EXPECT_THAT([&] { bits(words, options); }, refused);
-  EXPECT_THAT([&] { audit(SourceSpec("rocrand:sobol32"), Uniform(), options); }, refused);
+  EXPECT_THAT([&] { audit(SourceSpec("reference:sobol"), Uniform(), options); }, refused);
 }
 
 }  // namespace
