@@ -9,13 +9,22 @@ function(randassay_fail_for_lack_of header prefix amd_package debian_package)
                       "${debian_package}. docs/building.md says how to get it without root.")
 endfunction()
 
-# Puts INCLUDE_DIR/FOLDER on a target's include path. A conda environment's compiler must not see
-# the rest of /usr/include, which belongs to another C library, so it gets a link to that folder.
+# Puts INCLUDE_DIR/FOLDER on a target's include path, through a link where the compiler must not see
+# the rest: /usr/include is of another C library than a conda environment's, and a ROCm's own HIP
+# and Thrust would hide those of the nvidia back end.
 function(randassay_use_headers target include_dir folder)
-  if(conda_prefix AND include_dir MATCHES "^/usr/include/?$")
-    set(include_dir ${PROJECT_BINARY_DIR}/system/${folder})
-    file(MAKE_DIRECTORY ${include_dir})
-    file(CREATE_LINK /usr/include/${folder} ${include_dir}/${folder} SYMBOLIC)
+  if(include_dir MATCHES "^/usr/include/?$")
+    set(hide_the_rest ${conda_prefix})
+  else()
+    string(COMPARE EQUAL ${RANDASSAY_BACKEND} nvidia hide_the_rest)
+  endif()
+  if(hide_the_rest)
+    # The path is in the name, so that another ROCm rebuilds the kernels.
+    string(MAKE_C_IDENTIFIER ${include_dir}/${folder} name)
+    set(links ${PROJECT_BINARY_DIR}/system/${name})
+    file(MAKE_DIRECTORY ${links})
+    file(CREATE_LINK ${include_dir}/${folder} ${links}/${folder} SYMBOLIC)
+    set(include_dir ${links})
   endif()
   target_include_directories(${target} SYSTEM INTERFACE $<BUILD_INTERFACE:${include_dir}>)
 endfunction()

@@ -7,18 +7,19 @@
 take_if_rocm() {
   prefix=$(readlink -f "$1") || return 0
   case $prefix in / | /usr) return ;; esac
-  for part in "$prefix"/bin/hipcc "$prefix"/include/hip/hip_runtime.h "$prefix"/lib*/libamdhip64.so*; do
-    # A link to a part elsewhere, as in /usr/local/bin, does not make this folder a ROCm.
-    case $(readlink -e "$part") in "$prefix"/*) echo "$prefix" && exit ;; esac
+  for part in "$prefix"/bin/hipcc "$prefix"/include/hip "$prefix"/lib*/libamdhip64.so*; do
+    # A link to hipcc, as in /usr/local/bin, does not make this folder a ROCm.
+    if [ "$part" = "$prefix/bin/hipcc" ] && [ -L "$part" ]; then continue; fi
+    if [ -e "$part" ]; then echo "$prefix" && exit; fi
   done
 }
 
 if [ -n "${ROCM_PATH:-}" ]; then echo "$ROCM_PATH" && exit; fi
 IFS=:
 for folder in $PATH; do
+  if [ -d "$folder" ]; then take_if_rocm "$folder/.."; fi
   # AMD's packages link /usr/bin/hipcc to their own.
   if [ -L "$folder/hipcc" ]; then take_if_rocm "$(dirname "$(readlink -f "$folder/hipcc")")/.."; fi
-  if [ -d "$folder" ]; then take_if_rocm "$folder/.."; fi
 done
 take_if_rocm /opt/rocm
 take_if_rocm "$(printf '%s\n' /opt/rocm-* | sort -V | tail -n 1)"
