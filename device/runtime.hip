@@ -11,6 +11,7 @@ const char* backend() { return "none"; }
 std::string why_unavailable() { return "this build has no GPU back end (it needs hipcc or nvcc)"; }
 void select(unsigned /*index*/) {}
 Memory locate(const void* /*pointer*/) { return Memory::host; }
+std::size_t free_bytes() { return 0; }
 void* try_allocate(std::size_t /*bytes*/, Memory /*memory*/) { return nullptr; }
 void release_to_runtime(void* /*pointer*/, Memory /*memory*/) noexcept {}
 void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) { require(); }
@@ -107,15 +108,19 @@ Memory locate(const void* pointer) {
   return known ? memory_of(attributes) : Memory::host;
 }
 
+std::size_t free_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(hipMemGetInfo(&free, &total), "report its free memory");
+  return free;
+}
+
 void* try_allocate(std::size_t bytes, Memory memory) {
   void* pointer = nullptr;
   if (memory == Memory::pinned)
     return succeeded(hipHostMalloc(&pointer, bytes)) ? pointer : nullptr;
   if (memory == Memory::device) return succeeded(hipMalloc(&pointer, bytes)) ? pointer : nullptr;
-  std::size_t free = 0;
-  std::size_t total = 0;
-  check(hipMemGetInfo(&free, &total), "report its free memory");
-  return bytes <= free && succeeded(hipMallocManaged(&pointer, bytes)) ? pointer : nullptr;
+  return bytes <= free_bytes() && succeeded(hipMallocManaged(&pointer, bytes)) ? pointer : nullptr;
 }
 
 void release_to_runtime(void* pointer, Memory memory) noexcept {

@@ -1,4 +1,4 @@
-// What memory.cpp needs of a back end.
+// The calls of a back end that are not public.
 #pragma once
 
 #include <cstddef>
@@ -6,6 +6,9 @@
 #include <randassay/device.hpp>
 
 namespace randassay::device {
+
+// The memory that the current GPU has left.
+std::size_t free_bytes();
 
 // Pinned, device or managed memory; null if there is too little.
 void* try_allocate(std::size_t bytes, Memory memory);

@@ -1,4 +1,5 @@
 // Serves a 16-bit float that a library lacks, by rounding its f32.
+#include <mutex>
 #include <utility>
 
 #include <randassay/kernel.hpp>
@@ -8,10 +9,18 @@
 namespace randassay::generators {
 namespace {
 
+constexpr unsigned kThreads = 256;
+constexpr unsigned kInBlock = 8 * kThreads;
+
 template <class Narrow>
-__global__ void round_values(const float* wide, std::size_t count, Narrow* out) {
-  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (i < count) out[i] = Narrow(wide[i]);
+__global__ void round_values(const float* __restrict__ wide, std::size_t count,
+                             Narrow* __restrict__ out) {
+  const std::size_t first = std::size_t{blockIdx.x} * kInBlock + threadIdx.x;
+  RANDASSAY_UNROLL
+  for (unsigned turn = 0; turn < kInBlock / kThreads; ++turn) {
+    const std::size_t i = first + turn * kThreads;
+    if (i < count) out[i] = Narrow(wide[i]);
+  }
 }
 
 template <class Narrow>
@@ -30,11 +39,14 @@ class RoundedSource final : public Source {
   }
 
   View produce_on_device(std::uint64_t first, std::size_t count, void* scratch) override {
-    constexpr unsigned kThreads = 256;
-    Buffer<float> staging(count);
-    const View wide = wide_->read_device(first, count, staging.data());
+    const std::scoped_lock lock(mutex_);
+    if (on_device_.size() < count) {
+      on_device_ = {};
+      on_device_ = Buffer<float>(count);
+    }
+    const View wide = wide_->read_device(first, count, on_device_.data());
     if (!wide.empty()) {
-      device::launch(round_values<Narrow>, {device::blocks_for(wide.size(), kThreads), kThreads},
+      device::launch(round_values<Narrow>, {device::blocks_for(wide.size(), kInBlock), kThreads},
                      wide.as<float>(), wide.size(), static_cast<Narrow*>(scratch));
       device::synchronize();
     }
@@ -49,6 +61,8 @@ class RoundedSource final : public Source {
   }
 
   std::unique_ptr<Source> wide_;
+  std::mutex mutex_;
+  Buffer<float> on_device_;  // It is kept between reads, since allocating takes longer than they.
 };
 
 }  // namespace

@@ -4,18 +4,26 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <mutex>
 
 #include <randassay/array.hpp>
 
+#include "device/runtime.hpp"
 #include "support/threads.hpp"
 
 namespace randassay {
 namespace {
 
-// Adapts a reader's wishes to where the source's values lie.
-Blocks fit(Blocks blocks, const SourceInfo& info, bool in_place) {
-  constexpr std::size_t kAcrossTheBus = std::size_t{1} << 22;
+constexpr std::size_t kAcrossTheBus = std::size_t{1} << 22;
+
+// A kernel API has one thread for each 16,384 values, so only a very large block keeps a GPU busy.
+std::size_t largest_block_to_generate(Type type) {
+  return std::min(std::size_t{1} << 31, std::bit_floor(device::free_bytes() / 4 / size_of(type)));
+}
+
+// Adapts a reader's wishes to where the source's values lie, and to how many it is to read.
+Blocks fit(Blocks blocks, const SourceInfo& info, bool in_place, std::uint64_t count) {
   std::size_t size = blocks.size;
   if (blocks.on_device && in_place) {
     size = std::size_t{1} << 32;  // They need no buffer, and each launch has a cost.
@@ -23,11 +31,37 @@ Blocks fit(Blocks blocks, const SourceInfo& info, bool in_place) {
     size = std::min(size, std::max(size / 16, kAcrossTheBus));
   } else if (!blocks.on_device && info.on_device) {
     size = std::max(size, kAcrossTheBus);  // A GPU needs thousands of threads to be busy.
+  } else if (blocks.on_device && info.generated && count > size) {
+    size = std::max(size, largest_block_to_generate(info.type));
   }
   blocks.size = std::max(blocks.unit, size / blocks.unit * blocks.unit);
   if (blocks.on_device || info.on_device) blocks.workers = 1;
   return blocks;
 }
+
+// The size of one worker's next block. Some generators that must be read in order make a thousandth
+// of what others do on a GPU. Their blocks start small and grow while they take little time, so
+// that every run shows progress and can be stopped.
+class BlockSize {
+ public:
+  BlockSize(const Blocks& blocks, const SourceInfo& info) : most_(blocks.size), size_(most_) {
+    if (blocks.on_device && info.on_device && info.generated && info.sequential)
+      size_ = std::min(most_, (4 * kAcrossTheBus + blocks.unit - 1) / blocks.unit * blocks.unit);
+  }
+
+  // Of the block that starts at the value numbered `first`.
+  std::size_t at(std::uint64_t first) const { return size_ - first % size_; }
+
+  void adapt(std::size_t count, double seconds) {
+    constexpr double kLongest = 0.2;
+    while (size_ < most_ && 2 * size_ * seconds < kLongest * count)
+      size_ = std::min(most_, 2 * size_);
+  }
+
+ private:
+  std::size_t most_;
+  std::size_t size_;
+};
 
 }  // namespace
 
@@ -35,8 +69,8 @@ std::uint64_t read_blocks(Source& source, Blocks blocks, Extent extent, Progress
                           const BlockHandler& handle) {
   const SourceInfo& info = source.info();
   const bool in_place = info.in_place && info.on_device == blocks.on_device;
-  blocks = fit(blocks, info, in_place);
   const std::uint64_t wanted = std::min(extent.end, info.size.value_or(extent.end));
+  blocks = fit(blocks, info, in_place, wanted - extent.first);
   std::mutex mutex;
   std::uint64_t next = extent.first;
   std::atomic<std::uint64_t> end = extent.first;
@@ -48,13 +82,14 @@ std::uint64_t read_blocks(Source& source, Blocks blocks, Extent extent, Progress
                                  : std::min(blocks.size, wanted - extent.first);
     Buffer<std::byte> scratch(room * size_of(info.type),
                               blocks.on_device ? device::default_memory() : Memory::host);
-    for (;;) {
+    for (BlockSize size(blocks, info);;) {
       std::unique_lock lock(mutex);
       if (ended || next == wanted || (next != 0 && progress.stopped())) return;
       const std::uint64_t first = next;
-      const std::size_t count = std::min(blocks.size - first % blocks.size, wanted - first);
+      const std::size_t count = std::min(size.at(first), wanted - first);
       next += count;
       if (!info.sequential) lock.unlock();
+      const Stopwatch stopwatch;
       void* out = blocks.destination == nullptr
                       ? scratch.data()
                       : static_cast<std::byte*>(blocks.destination) + first * size_of(info.type);
@@ -65,6 +100,7 @@ std::uint64_t read_blocks(Source& source, Blocks blocks, Extent extent, Progress
       if (blocks.destination != nullptr && values.origin() != out)
         gather(values, 0, values.size(), out, scratch.memory());
       if (handle && !values.empty()) handle(worker, first, values);
+      size.adapt(count, stopwatch.seconds());
       end += values.size();
       progress.add(values.size());
     }
@@ -91,7 +127,11 @@ std::uint64_t read_blocks(Source& source, Blocks blocks, Extent extent, Progress
 void pass_over(Source& source, Extent extent, Progress& progress) {
   if (extent.first == extent.end) return;
   const bool on_device = source.info().on_device;
-  read_blocks(source, {on_device ? 1U << 24 : 1U << 16, 1, on_device}, extent, progress);
+  // Waiting for each block keeps a GPU's queue short, so that the run can be stopped.
+  read_blocks(source, {on_device ? 1U << 24 : 1U << 16, 1, on_device}, extent, progress,
+              [on_device](unsigned, std::uint64_t, const View&) {
+                if (on_device) device::synchronize();
+              });
 }
 
 }  // namespace randassay

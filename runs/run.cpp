@@ -4,6 +4,8 @@
 
 #include <tuple>
 
+#include "sources/skipping.hpp"
+
 namespace randassay {
 
 void validate(const Options& options, std::string_view what, unsigned follows) {
@@ -33,6 +35,7 @@ void validate(const Options& options, std::string_view what, unsigned follows) {
 
 Report run_to_verdict(const Options& options, const std::function<void(Report&)>& fill) {
   const Stopwatch stopwatch;
+  const SkipScope skips(options.stop, options.progress);
   Report report;
   try {
     fill(report);

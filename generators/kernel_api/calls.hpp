@@ -1,4 +1,4 @@
-// The shapes of the calls that rocRAND, cuRAND and their kin routine inside a kernel. For .hip
+// The shapes of the calls that rocRAND, cuRAND and their kin offer inside a kernel. For .hip
 // files.
 //
 // A call has:
@@ -179,8 +179,8 @@ concept uses_tables = requires {
   typename Call::Tables;
 };
 
-// Each copy of a call costs time to compile, so only those that are worth it have their loop
-// unrolled.
+// Each copy of a call costs time to compile, so only those that are worth it make four values in
+// each turn of a loop.
 template <class Call>
 inline constexpr bool is_unrolled = false;
 template <class Function>
@@ -192,22 +192,14 @@ struct Drawing {
   using Made = decltype(Call::make(std::declval<State*>(), Arguments{}));
   using Value = typename Lane<Made>::Type;
   static constexpr int kWidth = sizeof(Made) / sizeof(Value);  // NOLINT(bugprone-sizeof-expression)
+  static constexpr int kStep = is_unrolled<Call> ? 4 : kWidth;
 
   Arguments arguments;
 
   template <int N>
   RANDASSAY_HOST_DEVICE void draw(State& state, Value (&out)[N]) const {
-    if constexpr (is_unrolled<Call>) {
-      RANDASSAY_UNROLL
-      for (int i = 0; i < N; i += kWidth) unpack(Call::make(&state, arguments), out + i);
-    } else {
-#if defined(__CUDA_ARCH__) || defined(__clang__)
-#pragma unroll 1
-#elif !defined(__CUDACC__)
-#pragma GCC unroll 1
-#endif
-      for (int i = 0; i < N; i += kWidth) unpack(Call::make(&state, arguments), out + i);
-    }
+    RANDASSAY_UNROLL
+    for (int i = 0; i < N; i += kWidth) unpack(Call::make(&state, arguments), out + i);
     RANDASSAY_UNROLL
     for (int i = 0; i < N; ++i) out[i] = Call::finish(out[i], arguments);
   }

@@ -13,7 +13,12 @@ class PointSource final : public Source {
       : Source(std::move(info)), open_coordinate_(std::move(open_coordinate)) {}
 
   View produce(std::uint64_t first, std::size_t count, void* scratch) override {
-    read_each(&Source::read, first, count, scratch);
+    if (info().on_device) {
+      Buffer<std::byte> made(count * size_of(info().type));
+      device::copy(scratch, produce_on_device(first, count, made.data()).data(), made.bytes());
+    } else {
+      read_each(&Source::read, first, count, scratch);
+    }
     return {scratch, count, info().type};
   }
 

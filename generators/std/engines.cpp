@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "generators/bulk.hpp"
+#include "sources/skipping.hpp"
 
 namespace randassay::generators {
 namespace {
@@ -23,7 +24,7 @@ using Start = Refill (*)(const SourceSpec&);
 template <class Engine>
 Refill start(const SourceSpec& spec) {
   Engine engine(spec.seed);
-  engine.discard(spec.offset);
+  skip_in_steps(spec.offset, [&](std::uint64_t words) { engine.discard(words); });
   return [engine](Word* out, std::size_t count) mutable {
     std::generate_n(out, count, std::ref(engine));
   };

@@ -1,5 +1,6 @@
 // The thrust: family: Thrust's engines with its distributions and its shuffle. A run is one
-// unbroken stream on either device: the host skips the engine ahead for each of the GPU's threads.
+// unbroken stream on either device. The GPU's threads each jump to their place in it; if the engine
+// cannot jump, the host steps it there for them.
 #include "generators/catalog.hpp"
 
 #if defined(RANDASSAY_BACKEND_NVIDIA) && __has_include(<thrust/shuffle.h>)
@@ -13,12 +14,15 @@
 #include <algorithm>
 #include <bit>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include <randassay/kernel.hpp>
 
 #include "generators/bulk.hpp"
+#include "generators/segments.hpp"
+#include "sources/skipping.hpp"
 
 namespace randassay::generators {
 namespace {
@@ -68,9 +72,7 @@ struct Shuffled {
 template <class Engine, class Draw>
 RANDASSAY_HOST_DEVICE void draw_rows(Engine& engine, Draw draw, std::size_t first, std::size_t end,
                                      typename Draw::Value* out) {
-#ifdef __CUDA_ARCH__
-#pragma unroll 1
-#endif
+  RANDASSAY_DO_NOT_UNROLL
   for (std::size_t row = first; row < end; ++row) draw(engine, out + row * draw.length);
 }
 
@@ -124,6 +126,34 @@ constexpr bool kJumps = requires {
   Engine::multiplier;
 };
 
+// A sampler, as segments.hpp takes it, for single values from an engine that jumps.
+template <class Engine, class Draw>
+struct Jumping {
+  using Value = typename Draw::Value;
+  static constexpr int kStep = 1;
+
+  Engine engine;
+  mutable Draw draw_one;  // Thrust's calls are not const, though these change nothing.
+  std::uint64_t words_in_value;
+
+  RANDASSAY_HOST_DEVICE Engine open(std::uint64_t segment) const {
+    Engine jumped = engine;
+    jumped.discard(segment * kSegment * words_in_value);
+    return jumped;
+  }
+  RANDASSAY_HOST_DEVICE void draw(Engine& stream, Value (&out)[1]) const { draw_one(stream, out); }
+};
+
+template <class Engine, class Draw>
+requires(kJumps<Engine> && !std::is_same_v<Draw, Shuffled>) Generate
+    on_gpu(Engine engine, Draw draw) {
+  return [next = Jumping<Engine, Draw>{engine, draw, words_in_row<Engine>(draw)}](
+             const Call& call) mutable {
+    launch_segments(next, {0, call.count, call.out, call.threads});
+    next.engine.discard(call.count * next.words_in_value);
+  };
+}
+
 template <class Engine, class Draw>
 std::unique_ptr<Source> open_draw(SourceInfo info, const Request& request) {
   check_serial_start(request.spec, kJumps<Engine>);
@@ -131,7 +161,11 @@ std::unique_ptr<Source> open_draw(SourceInfo info, const Request& request) {
   info.contract.takes_threads = info.on_device;
   if (kJumps<Engine>) info.contract.farthest_offset = UINT64_MAX;
   Engine engine(static_cast<typename Engine::result_type>(request.spec.seed));
-  engine.discard(request.spec.offset);
+  if (kJumps<Engine>) {
+    engine.discard(request.spec.offset);
+  } else {
+    skip_in_steps(request.spec.offset, [&](std::uint64_t words) { engine.discard(words); });
+  }
   const Draw draw(exact_parameters(request));
   Generate generate = [engine, draw](const Call& call) mutable {
     draw_rows(engine, draw, 0, call.count / draw.length,

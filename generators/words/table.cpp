@@ -8,6 +8,7 @@
 #include "generators/bulk.hpp"
 #include "generators/words/serial.hpp"
 #include "generators/words/words.hpp"
+#include "sources/skipping.hpp"
 
 namespace randassay::generators {
 namespace words {
@@ -102,9 +103,10 @@ std::unique_ptr<Source> open_serial(SourceInfo info, Fill fill, std::uint64_t di
     throw Unsupported(info.name + " cannot jump ahead, so its offset must be 2^32 or less");
   }
   std::vector<uint64_t> dropped(std::min<uint64_t>(discard, 1 << 12));
-  for (uint64_t done = 0; done < discard; done += dropped.size()) {
-    fill(dropped.data(), std::min<uint64_t>(dropped.size(), discard - done));
-  }
+  skip_in_steps(discard, [&](uint64_t words) {
+    for (uint64_t done = 0; done < words; done += dropped.size())
+      fill(dropped.data(), std::min<uint64_t>(dropped.size(), words - done));
+  });
   return open_bulk(std::move(info),
                    [fill = std::move(fill)](const Call& call) { fill(call.out, call.count); });
 }
