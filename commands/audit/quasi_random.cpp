@@ -1,13 +1,17 @@
 // Audits a quasi-random generator: its words must be exactly equidistributed, and each coordinate
 // must have the right shape.
 #include <fmt/format.h>
+#include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
+#include <randassay/array.hpp>
 #include <randassay/detail/wording.hpp>
 
 #include "commands/audit/draws.hpp"
+#include "commands/audit/equidistribution.hpp"
 #include "generators/catalog.hpp"
 #include "runs/run.hpp"
 #include "stats/numerics/tails.hpp"
@@ -41,57 +45,12 @@ class Coordinate final : public Source {
   std::uint64_t start_;
 };
 
-// Calls f(index, word) on each word of a source in order, as a fraction of 2^64.
-template <class F>
-void for_each_fraction(Source& words, Progress& progress, F f) {
-  read_blocks(words, {1 << 16}, {}, progress, [&](unsigned, std::uint64_t first, View block) {
-    const bool wide = block.type() == Type::u64;
-    const void* data = block.data();
-    for (std::size_t i = 0; i < block.size(); ++i) {
-      f(first + i, wide ? static_cast<const std::uint64_t*>(data)[i]
-                        : std::uint64_t{static_cast<const std::uint32_t*>(data)[i]} << 32);
-    }
-  });
+// A word on the host or the device, as a fraction of 2^64.
+std::uint64_t fraction_at(const View& words, std::size_t index) {
+  std::uint64_t word = 0;
+  gather(words, index, 1, &word, Memory::host);
+  return word << (64 - 8 * size_of(words.type()));
 }
-
-// Cuts one coordinate's points into blocks of 2^m that start at a multiple of 2^m. Each of the 2^m
-// equal intervals of [0,1) must then hold exactly one point of the block.
-class AlignedBlocks {
- public:
-  // For `count` points from number `first`.
-  AlignedBlocks(std::uint64_t first, std::uint64_t count) : next_(first), left_(count) {}
-
-  void add(std::uint64_t fraction) {
-    if (filled_ == taken_.size()) start_block();
-    taken_[m_ == 0 ? 0 : fraction >> (64 - m_)] = true;
-    if (++filled_ < taken_.size() || !fault_.empty()) return;
-    if (const auto empty = std::find(taken_.begin(), taken_.end(), false); empty != taken_.end()) {
-      fault_ =
-          fmt::format("of the 2^{0} points from number {1}, none lies in interval {2} of 2^{0}", m_,
-                      with_commas(next_ - filled_), with_commas(empty - taken_.begin()));
-    }
-  }
-
-  // Describes the first block that was uneven. Empty if none was.
-  const std::string& fault() const { return fault_; }
-
- private:
-  void start_block() {
-    constexpr int kLargest = 24;
-    m_ = std::min({std::countr_zero(next_), static_cast<int>(std::bit_width(left_)) - 1, kLargest});
-    taken_.assign(std::size_t{1} << m_, false);
-    filled_ = 0;
-    next_ += taken_.size();
-    left_ -= taken_.size();
-  }
-
-  std::uint64_t next_;  // The first point of the next block.
-  std::uint64_t left_;  // The points from there on.
-  int m_ = 0;
-  std::vector<bool> taken_;
-  std::size_t filled_ = 0;
-  std::string fault_;
-};
 
 Check uneven(std::uint64_t dimension, const std::string& fault) {
   return {"equidistribution", 1, stats::kLogImpossible,
@@ -100,24 +59,33 @@ Check uneven(std::uint64_t dimension, const std::string& fault) {
 
 // Point i and the one whose number lacks i's top bit lie in one block, so they may not share an
 // interval. That shows an index cut to 32 bits, without making 2^32 points. `first_point` has the
-// coordinates of the point at the request's offset.
+// coordinates of the point at the request's offset, which is not 0.
 std::optional<Check> check_far_index(Request request, const std::vector<std::uint64_t>& first_point,
                                      Progress& progress) {
   const std::uint64_t offset = request.spec.offset;
   const int m = static_cast<int>(std::bit_width(offset));
   request.spec.offset -= std::bit_floor(offset);
   request.spec.n = first_point.size();
-  if (m == 0) return std::nullopt;
   const auto earlier = open_source(request);
   if (m > static_cast<int>(8 * size_of(earlier->info().type))) return std::nullopt;
   std::optional<Check> failure;
-  for_each_fraction(*earlier, progress, [&](std::uint64_t dimension, std::uint64_t fraction) {
-    if (failure || (fraction ^ first_point[dimension]) >> (64 - m) != 0) return;
-    failure =
-        uneven(dimension, fmt::format("points {} and {} lie in the same interval of 2^{}",
-                                      with_commas(request.spec.offset), with_commas(offset), m));
+  read_blocks(*earlier, {1 << 16}, {}, progress, [&](unsigned, std::uint64_t first, View words) {
+    for (std::size_t i = 0; i < words.size() && !failure; ++i) {
+      if ((fraction_at(words, i) ^ first_point[first + i]) >> (64 - m) != 0) continue;
+      failure =
+          uneven(first + i, fmt::format("points {} and {} lie in the same interval of 2^{}",
+                                        with_commas(request.spec.offset), with_commas(offset), m));
+    }
   });
   return failure;
+}
+
+Check empty_interval(const PointLayout& layout, std::uint64_t interval) {
+  const auto [first, bits] = layout.block_of(interval);
+  return uneven(
+      first / layout.count,
+      fmt::format("of the 2^{0} points from number {1}, none lies in interval {2} of 2^{0}", bits,
+                  with_commas(layout.point_of(first)), with_commas(interval - first)));
 }
 
 // The words are read once and in order, since a library's generator cannot seek.
@@ -126,64 +94,136 @@ Check check_equidistribution(Request request, const Options& options) {
   request.spec.type.reset();
   request.spec.variant.clear();
   const auto words = open_source(request);
-  Progress progress(options, 0);
+  const SourceInfo& info = words->info();
+  const std::uint64_t size = info.size.value();
+  const PointLayout layout{request.spec.offset, size / info.dimensions};
+  // On the host, the marks of one of the largest blocks just fit the cache.
+  const std::uint64_t most_marks = info.on_device ? 1 << 28 : 1 << PointLayout::kLargestBlockBits;
+  const Blocks blocks{info.on_device ? most_marks : 1 << 16, 1, info.on_device};
+  Progress progress(options, size);
   std::vector<std::uint64_t> first_point;
-  for (unsigned dimension = 0; dimension < words->info().dimensions; ++dimension) {
-    Coordinate coordinate(*words, dimension);
-    AlignedBlocks blocks(request.spec.offset, coordinate.info().size.value());
-    for_each_fraction(coordinate, progress, [&](std::uint64_t point, std::uint64_t fraction) {
-      if (point == 0) first_point.push_back(fraction);
-      blocks.add(fraction);
+  for (std::uint64_t first = 0, end = 0; first < size; first = end) {
+    end = size - first > most_marks ? layout.block_of(first + most_marks).first : size;
+    IntervalMarks marks(layout, first, end, info.on_device ? Memory::device : Memory::host);
+    read_blocks(*words, blocks, {first, end}, progress, [&](unsigned, std::uint64_t at, View read) {
+      marks.add(at, read);
+      while (layout.offset != 0 && first_point.size() * layout.count < at + read.size())
+        first_point.push_back(fraction_at(read, first_point.size() * layout.count - at));
     });
-    if (!blocks.fault().empty()) return uneven(dimension, blocks.fault());
     if (options.stopped()) throw Interrupted();
+    if (const auto interval = marks.first_empty()) return empty_interval(layout, *interval);
   }
-  return check_far_index(request, first_point, progress)
-      .value_or(Check{
-          "equidistribution", 0, 0,
-          "each aligned block of 2^m words, up to 2^24, has one in each of 2^m intervals", 0});
+  if (layout.offset != 0) {
+    if (auto failure = check_far_index(request, first_point, progress)) return *failure;
+  }
+  return {"equidistribution", 0, 0,
+          "each aligned block of 2^m words, up to 2^24, has one in each of 2^m intervals", 0};
 }
+
+// Judges the coordinates one after another, and keeps each check's worst result in the report.
+class CoordinateJudge {
+ public:
+  CoordinateJudge(const Question& question, unsigned dimensions, Report& report)
+      : each_(question),
+        dimensions_(dimensions),
+        bins_(std::make_shared<stats::BinnedLaw>(question.distribution, question.type)),
+        progress_(question.options, *question.n),
+        report_(report) {
+    each_.n = *question.n / dimensions;
+    report.enough_data = true;
+  }
+
+  void judge_all(Source& source) {
+    if (*each_.n <= kShortCoordinate) return judge_short_coordinates(source);
+    for (unsigned dimension = 0; goes_on_to(dimension); ++dimension) {
+      Coordinate coordinate(source, dimension);
+      judge(dimension, coordinate);
+    }
+  }
+
+ private:
+  // To judge so few values takes longer than to count or to sort them.
+  static constexpr std::uint64_t kShortCoordinate = 1 << 15;
+
+  bool goes_on_to(unsigned dimension) const {
+    return dimension < dimensions_ && (dimension == 0 || !progress_.stopped());
+  }
+
+  // The checks ignore order, so a coordinate that has the values of the last one can add nothing.
+  // That is usual: a whole block of an unscrambled sequence has the same words in each.
+  void judge_short_coordinates(Source& source) {
+    const std::size_t points = *each_.n;
+    const unsigned at_once = std::min<std::size_t>(dimensions_, (1 << 20) / points);
+    each_.on_gpu = false;
+    Array room(each_.type, {at_once * points});
+    View read;
+    std::vector<std::uint64_t> last;
+    for (unsigned dimension = 0; goes_on_to(dimension); ++dimension) {
+      if (dimension % at_once == 0) {
+        read = source.read(dimension * points, std::min(at_once, dimensions_ - dimension) * points,
+                           room.writable());
+      }
+      const View values = read.subview(dimension % at_once * points, points);
+      if (std::vector<std::uint64_t> sorted = sorted_bits(values); sorted != last) {
+        last = std::move(sorted);
+        judge(dimension, *open_view(values));
+      } else {
+        report_.n += points;
+        progress_.add(points);
+      }
+    }
+  }
+
+  static std::vector<std::uint64_t> sorted_bits(const View& values) {
+    std::vector<std::uint64_t> bits(values.size());
+    const std::size_t width = size_of(values.type());
+    const char* bytes = values.as<char>();
+    for (std::size_t i = 0; i < bits.size(); ++i) std::memcpy(&bits[i], bytes + i * width, width);
+    hwy::Sorter()(bits.data(), bits.size(), hwy::SortAscending());
+    return bits;
+  }
+
+  void judge(unsigned dimension, Source& coordinate) {
+    Report part;
+    part.alpha = each_.options.alpha / dimensions_;
+    DrawAccumulator counts(each_, bins_, stats::Sampling::low_discrepancy);
+    judge_counts(counts, accumulate(coordinate, {}, counts, progress_), part);
+    report_.n += part.n;
+    report_.enough_data = report_.enough_data && part.enough_data;
+    if (dimension == 0) {
+      report_.notes = part.notes;
+      report_.power_claims = part.power_claims;
+      report_.checks.resize(part.checks.size());
+    }
+    const bool fails = part.verdict == Verdict::fail;
+    if (dimension == 0 || (fails && !has_failed_)) report_.plots = part.plots;
+    has_failed_ = has_failed_ || fails;
+    for (std::size_t i = 0; i < part.checks.size(); ++i) {
+      Check& check = part.checks[i];
+      check.log_p = stats::log_smallest_of(check.log_p, dimensions_);
+      if (dimensions_ > 1)
+        check.detail = fmt::format("in dimension {}, {}", dimension, check.detail);
+      if (dimension == 0 || check.log_p < report_.checks[i].log_p) report_.checks[i] = check;
+    }
+  }
+
+  Question each_;
+  unsigned dimensions_;
+  std::shared_ptr<const stats::BinnedLaw> bins_;
+  Progress progress_;
+  Report& report_;
+  bool has_failed_ = false;
+};
 
 }  // namespace
 
 void audit_quasi_random(Source& source, const Request& request, const Question& question,
                         Report& report) {
   refuse_idle_resolution(question);
-  const Options& options = question.options;
-  const unsigned dimensions = source.info().dimensions;
-  const auto bins = std::make_shared<stats::BinnedLaw>(question.distribution, question.type);
-  Question each = question;
-  each.n = *question.n / dimensions;
-  Progress progress(options, *question.n);
-  report.enough_data = true;
-  bool has_failed = false;
-  for (unsigned dimension = 0; dimension < dimensions && (dimension == 0 || !options.stopped());
-       ++dimension) {
-    Coordinate coordinate(source, dimension);
-    Report part;
-    part.alpha = options.alpha / dimensions;
-    DrawAccumulator counts(each, bins, stats::Sampling::low_discrepancy);
-    judge_counts(counts, accumulate(coordinate, {}, counts, progress), part);
-    report.n += part.n;
-    report.enough_data = report.enough_data && part.enough_data;
-    if (dimension == 0) {
-      report.notes = part.notes;
-      report.power_claims = part.power_claims;
-      report.checks.resize(part.checks.size());
-    }
-    if (dimension == 0 || (part.verdict == Verdict::fail && !has_failed)) report.plots = part.plots;
-    has_failed = has_failed || part.verdict == Verdict::fail;
-    for (std::size_t i = 0; i < part.checks.size(); ++i) {
-      Check& check = part.checks[i];
-      check.log_p = stats::log_smallest_of(check.log_p, dimensions);
-      if (dimensions > 1)
-        check.detail = fmt::format("in dimension {}, {}", dimension, check.detail);
-      if (dimension == 0 || check.log_p < report.checks[i].log_p) report.checks[i] = check;
-    }
-  }
+  CoordinateJudge(question, source.info().dimensions, report).judge_all(source);
   if (request.spec.seed != kDefaultSeed)
     report.notes.emplace_back("a quasi-random generator has no seed, so --seed changes nothing");
-  report.checks.insert(report.checks.begin(), check_equidistribution(request, options));
+  report.checks.insert(report.checks.begin(), check_equidistribution(request, question.options));
 }
 
 }  // namespace randassay::commands

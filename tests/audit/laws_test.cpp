@@ -6,6 +6,7 @@
 
 #include <randassay/gtest.hpp>
 
+#include "commands/audit/equidistribution.hpp"
 #include "tests/audit/samples.hpp"
 #include "tests/gpu.hpp"
 
@@ -312,6 +313,33 @@ TEST(QuasiRandom, RegularityIsNoFailure) {
       EXPECT_TRUE(report.passed()) << report;
     }
   }
+}
+
+// Points 3 to 20 are the blocks 3, 4 ... 7, 8 ... 15, 16 ... 19 and 20.
+void expect_empty_interval_found(Memory memory) {
+  std::vector<std::uint32_t> words;
+  for (int coordinate = 0; coordinate < 2; ++coordinate) {
+    for (const unsigned size : {1, 4, 8, 4, 1}) {
+      for (unsigned k = size; k-- > 0;) words.push_back(k * (0x100000000 / size) + 5);
+    }
+  }
+  const auto first_empty = [&] {
+    commands::IntervalMarks marks({3, 18}, 0, words.size(), memory);
+    const Buffer<std::uint32_t> placed(words, memory);
+    marks.add(0, View(placed).subview(0, 7));
+    marks.add(7, View(placed).subview(7, words.size()));
+    return marks.first_empty();
+  };
+  EXPECT_EQ(first_empty(), std::nullopt);
+  words[18 + 5 + 1] = words[18 + 5];  // The second block of 8 loses its interval 6.
+  EXPECT_EQ(first_empty(), 18 + 5 + 6);
+}
+
+TEST(QuasiRandom, AnEmptyIntervalIsFound) { expect_empty_interval_found(Memory::host); }
+
+TEST(QuasiRandom, AnEmptyIntervalIsFoundOnTheGpu) {
+  SKIP_WITHOUT_GPU();
+  expect_empty_interval_found(Memory::device);
 }
 
 template <class Shuffle>
