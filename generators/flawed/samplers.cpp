@@ -9,6 +9,7 @@
 
 #include "generators/catalog.hpp"
 #include "generators/flawed/draw.hpp"
+#include "generators/flawed/float_quantiles.hpp"
 #include "generators/flawed/quasi_random.hpp"
 #include "stats/laws/permutation.hpp"
 #include "stats/tokens/binned.hpp"
@@ -71,6 +72,12 @@ void require_exact_integers(const std::string& name, const Sampled& sampled, Typ
   });
 }
 
+double sound(const Draw& draw) {
+  if (draw.distribution.has_law()) return draw.sound();
+  return stats::tokens::are_labels(draw.distribution) ? flawed::sound_token(draw)
+                                                      : flawed::sound_shuffle(draw);
+}
+
 class ControlSource final : public Source {
  public:
   ControlSource(SourceInfo info, const Control& control, const Request& request, int variant)
@@ -82,6 +89,10 @@ class ControlSource final : public Source {
         offset_(request.spec.offset),
         variant_(variant) {
     const Distribution& all = sampled_.distribution;
+    if (sample_ == sound && this->info().type == Type::f32 && all.has_law() && !all.varies() &&
+        flawed::FloatQuantiles::pays(all.law(), *this->info().size)) {
+      quantiles_.emplace(all.law());
+    }
     for (std::size_t i = 0; all.varies() && i < std::min(cycle_, kMostLawsKept); ++i)
       kept_.push_back(all.at(i));
     if (prepare_ == nullptr || all.draw_shape().empty()) return;
@@ -113,6 +124,7 @@ class ControlSource final : public Source {
 
   double value_at(std::uint64_t index) const {
     const Distribution& all = sampled_.distribution;
+    if (quantiles_) return (*quantiles_)(Draw{all, key_, offset_ + index, 0, 0}.uniform());
     const std::size_t place = all.varies() ? index / count_of(all.draw_shape()) % cycle_ : 0;
     const auto sample_under = [&](const Distribution& own) {
       return sample_({own, key_, offset_ + index, *info().size, variant_, number_, place});
@@ -137,6 +149,7 @@ class ControlSource final : public Source {
   std::size_t cycle_ = count_of(sampled_.distribution.batch_shape());
   std::vector<Distribution> kept_;
   std::vector<flawed::VectorSampler> kept_samplers_;  // Empty unless the draws are vectors.
+  std::optional<flawed::FloatQuantiles> quantiles_;   // A faster way to the values of sound().
   double (*sample_)(const Draw&);
   flawed::VectorSampler (*prepare_)(const Distribution&);
   std::uint64_t key_;
@@ -157,12 +170,6 @@ int read_variant(const Control& control, const SourceSpec& spec) {
 
 std::string distribution_of(const Control& control) {
   return std::string(control.example.substr(0, control.example.find('(')));
-}
-
-double sound(const Draw& draw) {
-  if (draw.distribution.has_law()) return draw.sound();
-  return stats::tokens::are_labels(draw.distribution) ? flawed::sound_token(draw)
-                                                      : flawed::sound_shuffle(draw);
 }
 
 std::unique_ptr<Source> open_control(const Control& control, const Request& request) {

@@ -8,6 +8,7 @@
 #include <randassay/audit.hpp>
 #include <randassay/bits.hpp>
 
+#include "generators/flawed/float_quantiles.hpp"
 #include "generators/libraries/library.hpp"
 #include "tests/generators/drawing.hpp"
 #include "tests/gpu.hpp"
@@ -211,6 +212,72 @@ TEST(OnTheGpu, ExactTransformsGiveTheCpusValues) {
     EXPECT_EQ(draw_bytes(request_for(name, distribution, Device::gpu), 40000, 9999),
               draw_bytes(request_for(name, distribution), 40000, 40000))
         << name;
+  }
+}
+
+// The reads are of several blocks of threads, and the second starts inside a vector.
+TEST(OnTheGpu, LongReadsGiveTheCpusValues) {
+  SKIP_WITHOUT_GPU();
+  for (const auto& [name, distribution] : {std::pair{"rocrand:xorwow", "uniform"},
+                                           {"random123:philox2x64_10", ""},
+                                           {"thrust:minstd_rand", "uniform_int(0,9)"}}) {
+    if (!why_unavailable(name).empty()) continue;
+    constexpr std::size_t kRead = (3 << 20) + 1;
+    Request request = request_for(name, distribution, Device::gpu);
+    request.spec.n = 2 * kRead;
+    const auto source = open_source(request);
+    Buffer<char> bytes(2 * kRead * size_of(source->info().type));
+    source->read_device(0, kRead, bytes.data());
+    source->read_device(kRead, kRead, bytes.data() + bytes.size() / 2);
+    EXPECT_TRUE(std::ranges::equal(bytes.to_host(),
+                                   draw_bytes(request_for(name, distribution), 2 * kRead, kRead)))
+        << name;
+  }
+}
+
+TEST(Sobol, HasEveryCoordinateCounted) {
+  SKIP_WITHOUT_GENERATOR("rocrand:sobol32");
+  for (const auto& [dimensions, points, offset] :
+       {std::tuple{300U, 128, 0}, {20U, 150, 77}, {2U, 40000, 5}}) {
+    SourceSpec spec("rocrand:sobol32");
+    spec.dimensions = dimensions;
+    spec.n = dimensions * points;
+    spec.offset = offset;
+    const Report report = audit(spec, Uniform());
+    EXPECT_TRUE(report.passed()) << report;
+    EXPECT_EQ(report.n, spec.n);
+  }
+}
+
+TEST(Offsets, ThatAreSteppedToShowProgressAndCanBeStopped) {
+  SourceSpec spec("std:mt19937");
+  spec.offset = uint64_t{1} << 33;
+  std::atomic<bool> stop = false;
+  Options options;
+  options.stop = &stop;
+  options.progress = [&](uint64_t /*done*/, uint64_t total) { stop = total == spec.offset; };
+  const Report report = audit(spec, Normal(), options);
+  EXPECT_TRUE(report.interrupted);
+  EXPECT_EQ(report.n, 0);
+
+  Request request = request_for("std:mt19937");
+  request.spec.offset = (2 << 20) + 3;
+  std::mt19937 engine(request.spec.seed);
+  engine.discard(request.spec.offset);
+  EXPECT_EQ(draw<uint32_t>(request, 1)[0], engine());
+}
+
+TEST(Reference, HasTheSameFloatsFromItsTable) {
+  using generators::flawed::FloatQuantiles;
+  EXPECT_TRUE(FloatQuantiles::pays(Distribution::parse("gamma(2,1)").law(), 1 << 16));
+  EXPECT_FALSE(FloatQuantiles::pays(Normal().law(), 1 << 16));
+  for (const char* distribution : {"gamma(2,1)", "gamma(0.05,1)", "student_t(3)"}) {
+    Request request = request_for("reference:inverse_cdf", distribution);
+    request.spec.n = 1 << 16;
+    std::vector<float> floats(5000);
+    open_source(request)->read(0, floats.size(), floats.data());
+    const std::vector<double> doubles = draw<double>(request, floats.size());
+    EXPECT_TRUE(floats == std::vector<float>(doubles.begin(), doubles.end())) << distribution;
   }
 }
 
