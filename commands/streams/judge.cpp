@@ -7,6 +7,8 @@
 #include <cmath>
 #include <span>
 
+#include <randassay/buffer.hpp>
+
 #include "commands/bits/bits.hpp"
 #include "support/threads.hpp"
 
@@ -16,7 +18,7 @@ namespace {
 using stats::streams::Draws;
 
 // The battery on one arrangement of the streams, as one check with the chance `alpha` to fail.
-Check check_arrangement(const std::string& name, const std::vector<std::uint8_t>& bytes, Type type,
+Check check_arrangement(const std::string& name, std::span<const std::uint8_t> bytes, Type type,
                         double alpha, const Options& outer) {
   BitsOptions options;
   options.alpha = alpha;
@@ -73,16 +75,19 @@ void judge_streams(const Draws& draws, const Draws& next_run, Type type,
                                    Arrangement{"fours interleaved", 4, draws.length},
                                    Arrangement{"starts end to end", 1, 16}};
   const unsigned workers = worker_count(options.threads);
-  report.checks = {stats::streams::check_bits_across(draws),
-                   stats::streams::check_shared_blocks(draws, next_run),
+  report.checks = {stats::streams::check_bits_across(draws, workers),
+                   stats::streams::check_shared_blocks(draws, next_run, workers),
                    stats::streams::check_combinations(draws, workers),
                    stats::streams::check_correlations(draws, workers)};
   const std::size_t direct = report.checks.size();
   const double share = options.alpha / (direct + arrangements.size());
+  Buffer<std::uint8_t> arranged(draws.streams * draws.length * draws.word_bytes, Memory::host);
   for (const auto& [name, group, length] : arrangements) {
+    stats::streams::interleave(draws, group, length, workers, arranged.data());
     report.checks.push_back(check_arrangement(
-        name, stats::streams::interleave(draws, group, length), type, share, options));
+        name, {arranged.data(), draws.streams * length * draws.word_bytes}, type, share, options));
   }
+  arranged = {};
   excuse_weak_engine(report, direct, one_stream, type, share, options);
   report.n = (draws.streams + next_run.streams) * draws.length;
   report.alpha = options.alpha;

@@ -14,6 +14,7 @@
 #include "commands/streams/rows.hpp"
 #include "generators/catalog.hpp"
 #include "runs/run.hpp"
+#include "sources/skipping.hpp"
 #include "support/threads.hpp"
 
 namespace randassay {
@@ -41,6 +42,7 @@ Draws draw_all(std::size_t streams, Type type, const StreamFiller& fill,
   Progress progress(options, streams * options.draws);
   std::atomic<std::size_t> next = 0;
   run_workers(workers, [&](unsigned) {
+    const SkipScope skips(options.stop, nullptr);  // The progress is that of all streams.
     for (std::size_t stream = next++; stream < streams; stream = next++) {
       if (progress.stopped()) throw Interrupted();
       fill(stream, options.draws, draws.of(stream));

@@ -7,14 +7,15 @@
 #include <tuple>
 
 #include "stats/numerics/tails.hpp"
+#include "stats/streams/loops.hpp"
 #include "stats/streams/streams.hpp"
 #include "support/threads.hpp"
 
 namespace randassay::stats::streams {
 namespace {
 
-constexpr std::size_t kNeighbours = 4;
-constexpr int kLargest = 3;
+constexpr int kLargest = kLargestCoefficient;
+constexpr int kChoices = kCoefficients;
 constexpr std::size_t kDraws = 64;
 
 // The top bits are added as fractions, and may be off by 1/32. The others must agree in 4 bits.
@@ -28,7 +29,6 @@ struct Combination {
 // Each is exactly uniform under the null: it has an odd coefficient, and so is a bijection of one
 // word.
 std::vector<Combination> combinations() {
-  constexpr int kChoices = 2 * kLargest + 1;
   std::vector<Combination> all;
   for (int code = 0; code < kLargest * kChoices * kChoices * kChoices; ++code) {
     std::array<int, kNeighbours> c{};
@@ -52,49 +52,97 @@ std::vector<Combination> combinations() {
   return all;
 }
 
-using Row = std::array<std::uint16_t, kDraws>;
-
-// How many later draws give the same value as the first.
-int agreements(const Combination& combination, const Row* rows) {
-  Row sums{};
-  for (std::size_t k = 0; k < kNeighbours; ++k) {
-    const auto coefficient = static_cast<std::uint16_t>(combination.coefficients[k]);
-    if (combination.arithmetic == Arithmetic::exclusive_or) {
-      for (std::size_t j = 0; j < kDraws; ++j) sums[j] ^= coefficient * rows[k][j];
-    } else {
-      for (std::size_t j = 0; j < kDraws; ++j) sums[j] += unsigned{coefficient} * rows[k][j];
-    }
-  }
-  const bool fractions = combination.arithmetic == Arithmetic::fractions;
-  const std::uint16_t origin = sums[0] - (fractions ? 0x800 : 0);
-  const std::uint16_t mask = fractions ? 0xF000 : 0xF;
-  std::uint16_t count = 0;
-  for (const std::uint16_t sum : sums)
-    count += (static_cast<std::uint16_t>(sum - origin) & mask) == 0 ? 1 : 0;
-  return count - 1;
-}
-
-// The most agreements that a combination has, the number of starts that give so many, and the
-// first.
+// A combination agrees in a draw if it has the value that it has in draw 0. These are the most
+// agreements that it has from any first stream, the number of such streams, and the first of them.
 struct Finding {
   int count = -1;
   std::size_t starts = 0;
   std::size_t first = 0;
+
+  // Adds what was found from later streams.
+  void merge(const Finding& later) {
+    if (later.count == count) starts += later.starts;
+    if (later.count > count) *this = later;
+  }
 
   bool operator<(const Finding& other) const {
     return std::tie(count, starts) < std::tie(other.count, other.starts);
   }
 };
 
-Finding slide(const Combination& combination, const std::vector<Row>& rows) {
-  Finding best;
-  for (std::size_t start = 0; start + kNeighbours <= rows.size(); ++start) {
-    const int count = agreements(combination, &rows[start]);
-    if (count > best.count) best = {count, 0, start};
-    if (count == best.count) ++best.starts;
+// Searches from one panel of first streams after another, with all coefficients in range.
+class Search {
+ public:
+  explicit Search(const Draws& draws) : draws_(draws) {}
+
+  void add_panel(std::size_t first) {
+    const std::size_t starts = std::min(kPanel, draws_.streams - kNeighbours + 1 - first);
+    for (const Arithmetic arithmetic : {Arithmetic::fractions, Arithmetic::low_bits}) {
+      load_changes(first, arithmetic);
+      for (int code = 0; code < kLargest * kChoices * kChoices; ++code) {
+        Combination combination{{code / kChoices / kChoices + 1,
+                                 code / kChoices % kChoices - kLargest, code % kChoices - kLargest},
+                                arithmetic};
+        PanelCounts counts;
+        const auto largest = count_near_zero(changes_.data(), changes_.size(),
+                                             combination.coefficients.data(), counts);
+        for (int k = 0; k < kChoices; ++k) {
+          combination.coefficients.back() = k - kLargest;
+          Finding& best = (*this)[combination];
+          if (largest[k] < best.count) continue;
+          for (std::size_t s = 0; s < starts; ++s) best.merge({counts[k][s], 1, first + s});
+        }
+      }
+    }
+    add_exclusive_ors(first, starts);
   }
-  return best;
-}
+
+  Finding& operator[](const Combination& combination) {
+    auto index = static_cast<int>(combination.arithmetic);
+    for (const int coefficient : combination.coefficients)
+      index = index * kChoices + coefficient + kLargest;
+    return found_[index];
+  }
+
+ private:
+  // How each later draw differs from draw 0, with the bits that are compared at the top.
+  void load_changes(std::size_t first, Arithmetic arithmetic) {
+    changes_ = {};
+    for (std::size_t s = 0; s < kPanel + kNeighbours - 1 && first + s < draws_.streams; ++s) {
+      const auto top = [&](std::size_t draw) {
+        return arithmetic == Arithmetic::fractions ? draws_.fraction(first + s, draw) >> 48
+                                                   : draws_.window(first + s, draw) << 12;
+      };
+      for (std::size_t draw = 1; draw < kDraws; ++draw) {
+        changes_[draw - 1][s] = static_cast<std::int16_t>(
+            arithmetic == Arithmetic::exclusive_or ? top(draw) ^ top(0) : top(draw) - top(0));
+      }
+    }
+  }
+
+  void add_exclusive_ors(std::size_t first, std::size_t starts) {
+    load_changes(first, Arithmetic::exclusive_or);
+    for (int code = 0; code < 8; ++code) {
+      const Combination combination{{1, code & 1, code >> 1 & 1, code >> 2},
+                                    Arithmetic::exclusive_or};
+      std::array<std::int16_t, kPanel> counts{};
+      for (const NeighbourDraws& change : changes_) {
+        for (std::size_t s = 0; s < kPanel; ++s) {
+          std::int16_t bits = 0;
+          for (std::size_t k = 0; k < kNeighbours; ++k)
+            bits ^= static_cast<std::int16_t>(-combination.coefficients[k] & change[s + k]);
+          counts[s] += bits == 0 ? 1 : 0;
+        }
+      }
+      for (std::size_t s = 0; s < starts; ++s)
+        (*this)[combination].merge({counts[s], 1, first + s});
+    }
+  }
+
+  const Draws& draws_;
+  std::array<NeighbourDraws, kDraws - 1> changes_{};
+  std::vector<Finding> found_ = std::vector<Finding>(3 * kChoices * kChoices * kChoices * kChoices);
+};
 
 std::string describe(const Combination& combination, std::size_t start) {
   const bool exclusive = combination.arithmetic == Arithmetic::exclusive_or;
@@ -114,22 +162,18 @@ std::string describe(const Combination& combination, std::size_t start) {
 }  // namespace
 
 Check check_combinations(const Draws& draws, unsigned workers) {
-  std::vector<Row> high(draws.streams);
-  std::vector<Row> low(draws.streams);
-  for (std::size_t s = 0; s < draws.streams; ++s) {
-    for (std::size_t j = 0; j < kDraws; ++j) {
-      high[s][j] = draws.fraction(s, j) >> 48;
-      low[s][j] = draws.word(s, j);
-    }
-  }
-  const std::vector<Combination> all = combinations();
   const std::size_t starts = draws.streams - kNeighbours + 1;
-  std::vector<Finding> found(all.size());
+  const std::size_t panels = (starts + kPanel - 1) / kPanel;
+  std::vector<Search> searches(workers, Search(draws));
   run_workers(workers, [&](unsigned worker) {
-    for (std::size_t i = worker; i < all.size(); i += workers) {
-      found[i] = slide(all[i], all[i].arithmetic == Arithmetic::fractions ? high : low);
-    }
+    for (std::size_t i = panels * worker / workers; i < panels * (worker + 1) / workers; ++i)
+      searches[worker].add_panel(i * kPanel);
   });
+  const std::vector<Combination> all = combinations();
+  std::vector<Finding> found(all.size());
+  for (Search& search : searches) {
+    for (std::size_t i = 0; i < all.size(); ++i) found[i].merge(search[all[i]]);
+  }
   const auto best = std::max_element(found.begin(), found.end());
   return {"linear combinations", static_cast<double>(best->count),
           log_smallest_of(log_binomial_at_least(best->count, kDraws - 1, 1.0 / 16),

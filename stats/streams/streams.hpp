@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <randassay/device.hpp>
 #include <randassay/report.hpp>
 
 namespace randassay::stats::streams {
@@ -21,7 +22,10 @@ struct Draws {
         length(draw_count),
         word_bytes(bytes_in_word),
         bytes(std::move(words)) {
-    bytes.resize(streams * length * word_bytes + sizeof(std::uint64_t));
+    const std::size_t size = streams * length * word_bytes + sizeof(std::uint64_t);
+    bytes.reserve(size);
+    device::prefer_huge_pages(bytes.data(), size);
+    bytes.resize(size);
   }
 
   unsigned word_bits() const { return 8 * word_bytes; }
@@ -50,7 +54,7 @@ struct Draws {
 
 // Each bit of each draw across the streams, and its agreement between streams 1, 2, 4 ... apart.
 // Tails are binomial, and draw j gets a share 1 / (j + 1)(j + 2) of the chance of a false alarm.
-Check check_bits_across(const Draws& draws);
+Check check_bits_across(const Draws& draws, unsigned workers);
 
 // The correlation of every pair of streams. Given one stream, the sum of products is a weighted sum
 // of uniforms, whose tail is below that of the normal with the same variance.
@@ -59,7 +63,7 @@ Check check_correlations(const Draws& draws, unsigned workers);
 // The longest run of words that occurs twice, at any two places in `draws` and `next_run`. A run of
 // b bits occurs at two given places with chance 2^-b, even if they overlap. `next_run` holds
 // streams of the next seed, or none.
-Check check_shared_blocks(const Draws& draws, const Draws& next_run);
+Check check_shared_blocks(const Draws& draws, const Draws& next_run, unsigned workers);
 
 // Sums of four neighbouring streams with coefficients up to 3, and their exclusive ors, from every
 // first stream. Each draw's sum is near the first draw's with chance 1/16: a binomial tail.
@@ -68,7 +72,8 @@ Check check_combinations(const Draws& draws, unsigned workers);
 // Defects that a check with that chance of a false alarm would have caught.
 std::vector<PowerClaim> power(const Draws& draws, double alpha);
 
-// The first `length` draws of the streams, with each `group` of streams interleaved word by word.
-std::vector<std::uint8_t> interleave(const Draws& draws, std::size_t group, std::size_t length);
+// Writes the first `length` draws of the streams, each `group` of streams interleaved word by word.
+void interleave(const Draws& draws, std::size_t group, std::size_t length, unsigned workers,
+                std::uint8_t* out);
 
 }  // namespace randassay::stats::streams
