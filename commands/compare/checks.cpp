@@ -241,15 +241,18 @@ void Profile::merge(const Profile& other) {
   if (other.first_nan) first_nan = std::min(*other.first_nan, first_nan.value_or(UINT64_MAX));
 }
 
-Comparison examine(View a, View b, const Options& options, bool ks_alone) {
+Comparison examine(View a, View b, const Options& options, bool ks_alone,
+                   std::size_t sorting_bytes) {
   stats::refuse_empty(a, kLetters[0]);
   stats::refuse_empty(b, kLetters[1]);
   Comparison comparison;
   comparison.profiles = {Profile(a), Profile(b)};
   if (comparison.has_nan()) return comparison;
   if (!ks_alone) comparison.table.emplace(a.size(), b.size());
-  comparison.ks = stats::largest_gap(
-      a, b, {.threads = options.threads, .table = ks_alone ? nullptr : &*comparison.table});
+  comparison.ks = stats::largest_gap(a, b,
+                                     {.threads = options.threads,
+                                      .table = ks_alone ? nullptr : &*comparison.table,
+                                      .sorting_bytes = sorting_bytes});
   return comparison;
 }
 

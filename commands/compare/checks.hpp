@@ -42,7 +42,8 @@ struct Comparison {
 };
 
 // Measures samples that are in memory, on the device if both are there.
-Comparison examine(View a, View b, const Options& options, bool ks_alone = false);
+Comparison examine(View a, View b, const Options& options, bool ks_alone = false,
+                   std::size_t sorting_bytes = SIZE_MAX);
 
 void judge(const Comparison& comparison, const Options& options, Report& report);
 

@@ -16,6 +16,10 @@ class CommonDigits {
 
   // The values from index `first` as doubles on the grid, or unchanged if there is no need.
   Array round(View values, std::uint64_t first) const;
+  // The memory that round() takes for them.
+  std::uint64_t bytes_to_round(const View& values) const {
+    return is_needed_ ? values.size() * sizeof(double) : 0;
+  }
   void describe(Report& report) const;
 
  private:

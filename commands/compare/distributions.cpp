@@ -74,13 +74,19 @@ Report compare(const SourcePair& pair, const Options& options) {
     const std::uint64_t usual = std::min(memory / 8, on_device ? kMostOnDevice : memory);
     // Both sources must fit, whatever the user allows.
     const std::uint64_t most_bytes = std::min(pair.most_bytes.value_or(usual), memory / 2);
+    // An eighth of each source's memory is left for sorting.
+    const std::uint64_t most_kept = most_bytes - most_bytes / 8;
 
     Progress progress(options, a.size && b.size ? *a.size + *b.size : 0);
-    std::array kept = {KeptSource(*sources[0], most_bytes, on_device, options.threads, progress),
-                       KeptSource(*sources[1], most_bytes, on_device, options.threads, progress)};
+    std::array kept = {KeptSource(*sources[0], most_kept, on_device, options.threads, progress),
+                       KeptSource(*sources[1], most_kept, on_device, options.threads, progress)};
     const CommonDigits digits(sources[0]->rounding(), sources[1]->rounding(), kept);
-    judge(kept[0].is_whole() && kept[1].is_whole()
-              ? examine(digits.round(kept[0].kept(), 0), digits.round(kept[1].kept(), 0), options)
+    std::uint64_t held = 0;
+    for (const KeptSource& source : kept)
+      held += source.kept().bytes() + digits.bytes_to_round(source.kept());
+    judge(kept[0].is_whole() && kept[1].is_whole() && held <= 2 * most_kept
+              ? examine(digits.round(kept[0].kept(), 0), digits.round(kept[1].kept(), 0), options,
+                        false, 2 * most_bytes - held)
               : examine_sketches(kept, digits, options, progress),
           options, report);
     digits.describe(report);

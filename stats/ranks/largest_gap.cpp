@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 #include "stats/ranks/bucket_passes.hpp"
 #include "stats/ranks/ks_null.hpp"
@@ -112,8 +113,41 @@ void insert_tails(const BucketMap<Number>& map, const Counts& counts, BucketSet&
   }
 }
 
+// Passes the first of those buckets to the tracker, as many as `most_keys` allows but at least one,
+// and returns their number.
 template <class Number>
-void search_buckets(BucketPasses<Number>& passes, View a, View b, GapTracker& tracker) {
+std::size_t pass_buckets(BucketPasses<Number>& passes, const BucketMap<Number>& map,
+                         std::span<const BucketCounts> buckets, const BucketSet& to_sort,
+                         std::size_t most_keys, GapTracker& tracker) {
+  BucketSet gathered(map.buckets());
+  std::array<std::size_t, 2> sizes{};
+  std::size_t count = 0;
+  for (; count < buckets.size(); ++count) {
+    const BucketCounts& bucket = buckets[count];
+    if (!to_sort.contains(bucket.bucket)) continue;
+    if (count != 0 && sizes[0] + sizes[1] + bucket.a + bucket.b > most_keys) break;
+    gathered.insert(bucket.bucket);
+    sizes = {sizes[0] + bucket.a, sizes[1] + bucket.b};
+  }
+  const auto keys_a = gather_sorted(passes, 0, gathered, sizes[0]);
+  const auto keys_b = gather_sorted(passes, 1, gathered, sizes[1]);
+  const Key<Number>* next_a = keys_a.data();
+  const Key<Number>* next_b = keys_b.data();
+  for (const BucketCounts& bucket : buckets.first(count)) {
+    if (gathered.contains(bucket.bucket)) {
+      tracker.pass_sorted<Number>(bucket, next_a, next_b);
+      next_a += bucket.a;
+      next_b += bucket.b;
+    } else {
+      tracker.pass_unsorted(bucket, map);
+    }
+  }
+  return count;
+}
+
+template <class Number>
+void search_buckets(BucketPasses<Number>& passes, View a, View b, std::size_t sorting_bytes,
+                    GapTracker& tracker) {
   std::vector<Number> pivots;
   const BucketMap<Number> map = count_into_buckets(passes, a.size(), b.size(), pivots);
   auto shortlist = passes.shortlist(tracker.scale());
@@ -128,26 +162,16 @@ void search_buckets(BucketPasses<Number>& passes, View a, View b, GapTracker& tr
   for (const BucketCounts& bucket : *shortlist) {
     if (!map.holds_one_value(bucket.bucket)) to_sort.insert(bucket.bucket);
   }
-  if (tracker.has_table()) insert_tails(map, counts, to_sort);
-  const auto for_each_needed = [&](auto f) {
-    if (tracker.has_table()) return for_each_bucket(counts, f);
-    for (const BucketCounts& bucket : *shortlist) f(bucket);
-  };
-
-  std::array<std::size_t, 2> sizes{};
-  for_each_needed([&](const BucketCounts& bucket) {
-    if (to_sort.contains(bucket.bucket)) sizes = {sizes[0] + bucket.a, sizes[1] + bucket.b};
-  });
-  const auto keys_a = gather_sorted(passes, 0, to_sort, sizes[0]);
-  const auto keys_b = gather_sorted(passes, 1, to_sort, sizes[1]);
-  const Key<Number>* next_a = keys_a.data();
-  const Key<Number>* next_b = keys_b.data();
-  for_each_needed([&](const BucketCounts& bucket) {
-    if (!to_sort.contains(bucket.bucket)) return tracker.pass_unsorted(bucket, map);
-    tracker.pass_sorted<Number>(bucket, next_a, next_b);
-    next_a += bucket.a;
-    next_b += bucket.b;
-  });
+  std::vector<BucketCounts> needed = std::move(*shortlist);
+  if (tracker.has_table()) {
+    insert_tails(map, counts, to_sort);
+    needed.clear();
+    needed.reserve(map.buckets());
+    for_each_bucket(counts, [&](const BucketCounts& bucket) { needed.push_back(bucket); });
+  }
+  const std::size_t most_keys = sorting_bytes / sizeof(Key<Number>);
+  for (std::span<const BucketCounts> rest = needed; !rest.empty();)
+    rest = rest.subspan(pass_buckets(passes, map, rest, to_sort, most_keys, tracker));
 }
 
 template <class Number>
@@ -163,11 +187,13 @@ void search(View a, View b, const GapSearch& how, GapTracker& tracker) {
     const Array packed_b = contiguous(in_storage_order(b));
     Buffer<std::byte> own_scratch;
     Buffer<std::byte>& scratch = how.scratch != nullptr ? *how.scratch : own_scratch;
-    search_buckets(*device_passes<Number>(packed_a, packed_b, scratch), a, b, tracker);
+    search_buckets(*device_passes<Number>(packed_a, packed_b, scratch), a, b, how.sorting_bytes,
+                   tracker);
   } else {
     const Array host_a = unordered_on_host(a);
     const Array host_b = unordered_on_host(b);
-    search_buckets(*host_passes<Number>(host_a, host_b, how.threads), a, b, tracker);
+    search_buckets(*host_passes<Number>(host_a, host_b, how.threads), a, b, how.sorting_bytes,
+                   tracker);
   }
 }
 

@@ -21,6 +21,9 @@ struct GapSearch {
   unsigned threads = 0;
   RankTable* table = nullptr;  // An empty table of these samples' sizes, to be filled on the way.
   Buffer<std::byte>* scratch = nullptr;
+  // The host memory for the values that must be sorted. Of two samples that are nearly the same
+  // that is all of them, and they are then gathered in several passes.
+  std::size_t sorting_bytes = SIZE_MAX;
 };
 
 KsResult largest_gap(View a, View b, const GapSearch& how);

@@ -8,6 +8,7 @@
 #include <randassay/edf.hpp>
 #include <randassay/hypothesis.hpp>
 
+#include "stats/ranks/largest_gap.hpp"
 #include "tests/compare/samples.hpp"
 #include "tests/cpu_targets.hpp"
 #include "tests/gpu.hpp"
@@ -89,6 +90,18 @@ TEST(TwoSampleKs, IsTheSameOnAnyNumberOfThreads) {
     const KsResult result = ks_test(a, b, Alternative::two_sided, threads);
     EXPECT_EQ(result.statistic, expected[0].statistic) << threads;
     EXPECT_EQ(result.location, expected[0].location) << threads;
+  }
+}
+
+TEST(TwoSampleKs, FindsTheOneGapOfNearlyEqualSamplesInLittleMemory) {
+  std::vector<double> a(50000);
+  for (std::size_t i = 0; i < a.size(); ++i) a[i] = static_cast<double>(i * 7919 % a.size()) / 3;
+  std::vector<double> b = a;
+  *std::ranges::find(b, 16000) = 16000.125;
+  for (const std::size_t bytes : {30000, 1 << 30}) {
+    const KsResult result = stats::largest_gap(a, b, {.sorting_bytes = bytes});
+    EXPECT_EQ(result.statistic, 1.0 / 50000);
+    EXPECT_EQ(result.location, 16000);
   }
 }
 
