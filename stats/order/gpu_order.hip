@@ -42,22 +42,51 @@ const ScoreGroup* groups_at(const std::int8_t* scores) {
   return reinterpret_cast<const ScoreGroup*>(scores);
 }
 
-// Adds the runs of `size` scores, from the value numbered `first`, to a table.
+// Adds the runs of `size` scores, from the value numbered `first`, to a table whose indices repeat
+// with `period`. Short runs can go to another such table as well, from the same read of memory.
 void sum_runs(const std::int8_t* scores, uint64_t first, size_t size, uint64_t period,
-              const RunTable& table) {
+              const RunTable& table, const RunTable& other = {}) {
   if (table.stride >= kLongRun) {
     return device::launch(sum_long_runs,
                           threads(uint64_t{device::blocks_for(size, kSlice)} * kTeam), scores,
                           first, first + size, table);
   }
-  // Enough threads to keep memory busy, whose columns repeat with the indices.
-  constexpr uint64_t kFewestColumns = 1 << 17;
+  // About as many threads as a large GPU holds, whose columns repeat with the indices.
+  constexpr uint64_t kUsualColumns = 1 << 17;
   const uint64_t count = size / kGroup;
   const uint64_t repeat = period / std::gcd<uint64_t>(period, kGroup);
-  const uint64_t columns = (kFewestColumns + repeat - 1) / repeat * repeat;
+  const uint64_t columns = std::max<uint64_t>(kUsualColumns / repeat, 1) * repeat;
   device::launch(sum_short_runs, threads(std::min(columns, count)), groups_at(scores), count, first,
-                 columns, table);
+                 columns, table, other);
 }
+
+// What the host needs of a chunk whose short stretches the kernels have scanned.
+struct ScannedChunk {
+  uint64_t first;
+  std::vector<Count> records;  // By doublings, length and oddity.
+  // The chunk, in order.
+  std::vector<std::int8_t> first_edge;
+  std::vector<UnitSums> windows;
+  std::vector<std::int8_t> last_edge;
+
+  void operator()(Stretches& stretches) const {
+    StretchRecords found;
+    for (int k = 0; k < std::ssize(records); ++k) {
+      if (records[k] == 0) continue;
+      const Scale scale{k / kBunched / kStretchLengths, k / kBunched % kStretchLengths};
+      found[scale.number()].of[k % kBunched].offer(
+          {PackedExtreme::key(records[k]), first + PackedExtreme::unit(records[k]) * scale.unit()});
+    }
+    std::vector<ScoreSums> wide;
+    wide.reserve(windows.size());
+    for (const UnitSums& sums : windows) wide.push_back({sums.level, sums.square});
+    const uint64_t inside = first + first_edge.size();
+    stretches.add(found, first, first_edge);
+    stretches.add_windows(found, inside, wide);
+    stretches.add(found, inside + windows.size() * kWindow, last_edge);
+    stretches.flush(found);
+  }
+};
 
 }  // namespace
 
@@ -88,42 +117,48 @@ void GpuOrder::add(OrderCounts& counts, uint64_t first, size_t size) {
   const Chunk all{scores_.data(), first, size};
   if (size < kFewestForKernels) return counts.add(0, first, read(all, 0, size));
 
-  constexpr size_t kPiece = 1 << 20;
   const uint64_t from_origin = first - counts.origin;
-  for (size_t at = 0; at < size && from_origin + at < Head::kMarked; at += kPiece)
-    counts.head.add(from_origin + at, read(all, at, std::min(kPiece, size - at)));
-
   if (folds_.empty()) folds_ = zeros<std::uint32_t>(kFoldModuli[0] + kFoldModuli[1]);
   device::launch(fold_twice<kFoldModuli[0], kFoldModuli[1]>, threads(kFoldModuli[1]),
                  groups_at(all.scores), uint64_t{size / kGroup}, from_origin, folds_.data());
   for (size_t at = 0; at < size; at += kChunk)
     add_chunk(counts, {all.scores + at, first + at, std::min(kChunk, size - at)});
+
+  constexpr size_t kPiece = 1 << 20;
+  for (size_t at = 0; at < size && from_origin + at < Head::kMarked; at += kPiece)
+    counts.head.add(from_origin + at, read(all, at, std::min(kPiece, size - at)));
+}
+
+void GpuOrder::catch_up(OrderCounts& counts) {
+  if (left_for_host_) std::exchange(left_for_host_, {})(counts.stretches);
 }
 
 void GpuOrder::add_chunk(OrderCounts& counts, Chunk chunk) {
   if (const Chunk part{chunk.scores, chunk.first, counts.to_scan(chunk.first, chunk.size)};
       part.size != 0) {
-    for (const IndexSums& lanes : counts.lanes) add_indices(lanes, part);
-    add_stretches(counts.stretches, part);
+    sum_runs(part.scores, part.first, part.size, std::lcm(kLanePeriods[0], kLanePeriods[1]),
+             table_for(counts.lanes[0]), table_for(counts.lanes[1]));
+    add_stretches(counts, part);
     counts.scanned += part.size;
   }
   for (AxisCounts& axis : counts.axes) {
-    if (axis.indices) add_indices(*axis.indices, chunk);
+    if (axis.indices) {
+      sum_runs(chunk.scores, chunk.first, chunk.size, axis.indices->layout().period(),
+               table_for(*axis.indices));
+    }
     if (axis.rows) add_rows(*axis.rows, chunk);
     add_neighbours(axis.neighbours, chunk);
   }
 }
 
-void GpuOrder::add_stretches(Stretches& stretches, Chunk chunk) {
+void GpuOrder::add_stretches(OrderCounts& counts, Chunk chunk) {
   constexpr size_t kEdge = Stretches::kScannedEdge;
-  StretchRecords found;
-  const auto add_on_host = [&](size_t from, size_t to) {
-    for (; from < to; from += kEdge)
-      stretches.add(found, chunk.first + from, read(chunk, from, std::min(kEdge, to - from)));
-  };
   if (chunk.size <= 2 * kEdge) {
-    add_on_host(0, chunk.size);
-    return stretches.flush(found);
+    StretchRecords found;
+    for (size_t at = 0; at < chunk.size; at += kEdge)
+      counts.stretches.add(found, chunk.first + at,
+                           read(chunk, at, std::min(kEdge, chunk.size - at)));
+    return counts.stretches.flush(found);
   }
 
   // The scratch memory holds the records, and then the units of each doubling in turn.
@@ -145,32 +180,19 @@ void GpuOrder::add_stretches(Stretches& stretches, Chunk chunk) {
                    records + doublings * kStretchLengths * kBunched);
   }
 
-  const std::vector<Count> packed = copy_to_host(records, kRecords);
-  for (int k = 0; k < std::ssize(packed); ++k) {
-    if (packed[k] == 0) continue;
-    const Scale scale{k / kBunched / kStretchLengths, k / kBunched % kStretchLengths};
-    found[scale.number()].of[k % kBunched].offer(
-        {PackedExtreme::key(packed[k]),
-         chunk.first + PackedExtreme::unit(packed[k]) * scale.unit()});
-  }
-  std::vector<ScoreSums> windows;
-  windows.reserve(chunk.size / kWindow);
-  for (const UnitSums& sums :
-       copy_to_host(units + kEdge / kWindow, (chunk.size - 2 * kEdge) / kWindow))
-    windows.push_back({sums.level, sums.square});
-  add_on_host(0, kEdge);
-  stretches.add_windows(found, chunk.first + kEdge, windows);
-  add_on_host(chunk.size - kEdge, chunk.size);
-  stretches.flush(found);
+  catch_up(counts);
+  left_for_host_ =
+      ScannedChunk{chunk.first, copy_to_host(records, kRecords), copy_to_host(chunk.scores, kEdge),
+                   copy_to_host(units + kEdge / kWindow, (chunk.size - 2 * kEdge) / kWindow),
+                   copy_to_host(chunk.scores + chunk.size - kEdge, kEdge)};
 }
 
-void GpuOrder::add_indices(const IndexSums& indices, Chunk chunk) {
+RunTable GpuOrder::table_for(const IndexSums& indices) {
   const AxisLayout layout = indices.layout();
   const uint64_t copies = (kFewestEntries + layout.length - 1) / layout.length;
   Buffer<ScoreSums>& table = tables_[&indices];
   if (table.empty()) table = zeros<ScoreSums>(copies * indices.sums().size());
-  sum_runs(chunk.scores, chunk.first, chunk.size, layout.period(),
-           {layout.stride, 0, copies * layout.length, table.size(), table.data()});
+  return {layout.stride, 0, copies * layout.length, table.size(), table.data()};
 }
 
 void GpuOrder::add_rows(RowExtremes& rows, Chunk whole) {
@@ -214,6 +236,7 @@ void GpuOrder::add_neighbours(Neighbours& neighbours, Chunk chunk) {
 }
 
 void GpuOrder::collect(OrderCounts& counts) {
+  catch_up(counts);
   if (!folds_.empty()) {
     const std::vector<std::uint32_t> cells = std::exchange(folds_, {}).to_host();
     counts.folds.add_cells(0, std::span(cells).first(kFoldModuli[0]));

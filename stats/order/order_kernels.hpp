@@ -7,7 +7,7 @@
 #include <randassay/detail/sketch/block_scanner.hpp>
 
 #include "stats/order/device_team.hpp"
-#include "stats/order/order_counts.hpp"
+#include "stats/order/gpu_order.hpp"
 
 namespace randassay::stats {
 namespace {  // NOLINT(cert-dcl59-cpp): one file includes this.
@@ -26,6 +26,13 @@ __device__ inline int add_score(const ScoreGroup& group, int k, int sum) {
   return add_products(group.words[k / 4], 1 << 8 * (k % 4), sum);
 }
 
+// Memory is kept busy only if each thread has several loads under way.
+inline constexpr int kLoadsAhead = 2;
+
+__device__ inline ScoreGroup group_or_zeros(const ScoreGroup* groups, uint64_t count, uint64_t at) {
+  return at < count ? groups[at] : ScoreGroup{};
+}
+
 __device__ inline void add_sums(ScoreSums& to, const ScoreSums& sums) {
   auto* counts = reinterpret_cast<Count*>(&to);
   add_to(counts[0], sums.level);
@@ -36,20 +43,24 @@ __device__ inline void add_sums(ScoreSums& to, const ScoreSums& sums) {
 // modulo each modulus. The moduli are close, so the second finds its groups in the cache.
 // `first` numbers the first score from the origin. The second fold's cells follow the first's.
 template <uint64_t kShorter, uint64_t kLonger>
-__global__ void __launch_bounds__(kThreads, 4)
+__global__ void __launch_bounds__(kThreads, 3)
     fold_twice(const ScoreGroup* groups, uint64_t count, uint64_t first, unsigned* cells) {
   const uint64_t thread = thread_number();
   if (thread >= kLonger) return;
   int sums[2][kGroup] = {};
-  uint64_t shorter = thread < kShorter ? thread : count;
-  for (uint64_t longer = thread; longer < count || shorter < count;
-       shorter += kShorter, longer += kLonger) {
-    const ScoreGroup both[2] = {shorter < count ? groups[shorter] : ScoreGroup{},
-                                longer < count ? groups[longer] : ScoreGroup{}};
+  uint64_t next[2] = {thread < kShorter ? thread : count, thread};
+  while (next[0] < count || next[1] < count) {
+    ScoreGroup loaded[2 * kLoadsAhead];
     RANDASSAY_UNROLL
-    for (int k = 0; k < 2 * kGroup; ++k)
-      sums[k / kGroup][k % kGroup] =
-          add_score(both[k / kGroup], k % kGroup, sums[k / kGroup][k % kGroup]);
+    for (int i = 0; i < 2 * kLoadsAhead; ++i) {
+      loaded[i] = group_or_zeros(groups, count, next[i % 2]);
+      next[i % 2] += i % 2 == 0 ? kShorter : kLonger;
+    }
+    RANDASSAY_UNROLL
+    for (int k = 0; k < 2 * kLoadsAhead * kGroup; ++k) {
+      int& sum = sums[k / kGroup % 2][k % kGroup];
+      sum = add_score(loaded[k / kGroup], k % kGroup, sum);
+    }
   }
   const uint64_t start = first + kGroup * thread;
   const auto add_cells = [&](const int(&own)[kGroup], unsigned cell, unsigned modulus,
@@ -63,50 +74,48 @@ __global__ void __launch_bounds__(kThreads, 4)
   add_cells(sums[1], start % kLonger, kLonger, cells + kShorter);
 }
 
-// Where the sums of runs go: run r adds to sums[(r - first_run) mod cycle], if there is one.
-struct RunTable {
-  uint64_t stride;
-  uint64_t first_run;
-  uint64_t cycle;
-  uint64_t size;
-  ScoreSums* sums;
+__device__ inline void add_run(const RunTable& table, uint64_t index, const ScoreSums& sums) {
+  if (index < table.size) add_sums(table.sums[index], sums);
+}
 
-  __device__ void add(uint64_t index, const ScoreSums& more) const {
-    if (index < size) add_sums(sums[index], more);
-  }
-};
-
-// For short runs. Thread t sums the groups that are t modulo `columns`, which all have the same
-// indices. There must be at most 2^16 of them.
+// For short runs, of one table or of two: the second may have no sums. Thread t sums the groups
+// that are t modulo `columns`, which all have the same indices. There must be at most 2^16 of them.
 __global__ void __launch_bounds__(kThreads, 4)
     sum_short_runs(const ScoreGroup* groups, uint64_t count, uint64_t first, uint64_t columns,
-                   RunTable table) {
+                   RunTable one, RunTable other) {
   const uint64_t thread = thread_number();
   if (thread >= columns || thread >= count) return;
   int levels[kGroup] = {};
   int squares[kGroup] = {};
-  for (uint64_t at = thread; at < count; at += columns) {
-    const ScoreGroup group = groups[at];
+  for (uint64_t at = thread; at < count; at += kLoadsAhead * columns) {
+    ScoreGroup loaded[kLoadsAhead];
     RANDASSAY_UNROLL
-    for (int k = 0; k < kGroup; ++k) {
-      const int score = add_score(group, k, 0);
-      levels[k] += score;
-      squares[k] += score * score;
+    for (int i = 0; i < kLoadsAhead; ++i)
+      loaded[i] = group_or_zeros(groups, count, at + i * columns);
+    RANDASSAY_UNROLL
+    for (int k = 0; k < kLoadsAhead * kGroup; ++k) {
+      const int score = add_score(loaded[k / kGroup], k % kGroup, 0);
+      levels[k % kGroup] += score;
+      squares[k % kGroup] += score * score;
     }
   }
   const uint64_t start = first + kGroup * thread;
-  uint64_t in_run = start % table.stride;
-  uint64_t index = (start / table.stride - table.first_run) % table.cycle;
-  ScoreSums run;
-  RANDASSAY_UNROLL
-  for (int k = 0; k < kGroup; ++k) {
-    run += {levels[k], squares[k]};
-    if (++in_run < table.stride && k + 1 < kGroup) continue;
-    table.add(index, run);
-    run = {};
-    in_run = 0;
-    index = index + 1 == table.cycle ? 0 : index + 1;
-  }
+  const auto add_to_table = [&](const RunTable& table) {
+    uint64_t in_run = start % table.stride;
+    uint64_t index = (start / table.stride - table.first_run) % table.cycle;
+    ScoreSums run;
+    RANDASSAY_UNROLL
+    for (int k = 0; k < kGroup; ++k) {
+      run += {levels[k], squares[k]};
+      if (++in_run < table.stride && k + 1 < kGroup) continue;
+      add_run(table, index, run);
+      run = {};
+      in_run = 0;
+      index = index + 1 == table.cycle ? 0 : index + 1;
+    }
+  };
+  add_to_table(one);
+  if (other.sums != nullptr) add_to_table(other);
 }
 
 // For long runs, among the scores [first, end) of the run, of which `scores` points to the first.
@@ -129,7 +138,7 @@ __global__ void sum_long_runs(const std::int8_t* scores, uint64_t first, uint64_
       square += part[at] * part[at];
     }
     const ScoreSums sums{team_sum(level), team_sum(square)};
-    if (threadIdx.x % kTeam == 0) table.add(index, sums);
+    if (threadIdx.x % kTeam == 0) add_run(table, index, sums);
     index = index + 1 == table.cycle ? 0 : index + 1;
   }
 }

@@ -221,8 +221,8 @@ void GpuSketch::add(std::uint64_t first, View values) {
     // The first touch of fresh pages takes about a millisecond, which the GPU need not wait for.
     sketch_.partial(0);
     if (plan().anchors) sketch_.anchors().prepare(std::min<std::size_t>(whole / kGroup, 1 << 16));
-    watch((first + start) / kWindow, (first + start + windows.size()) / kWindow, windows, false);
-    add_scores(first + start, windows.size());
+    const std::uint64_t end = first + start + windows.size();
+    watch_and_order((first + start) / kWindow, end / kWindow, windows, false);
     // Fewer anchors may yet be enough, if the run goes on.
     while (!collect_anchors(sketch_.anchors().threshold()))
       scan(first + start, windows, &state()->discarded);
@@ -235,10 +235,6 @@ void GpuSketch::add(std::uint64_t first, View values) {
 
 void* GpuSketch::room_for_scores(std::size_t size) {
   return sketch_.order() != nullptr ? order_.room(size) : nullptr;
-}
-
-void GpuSketch::add_scores(std::uint64_t first, std::size_t size) {
-  if (OrderCounts* counts = sketch_.order()) order_.add(*counts, first, size);
 }
 
 bool GpuSketch::collect_anchors(std::uint32_t threshold) {
@@ -293,30 +289,30 @@ std::uint64_t GpuSketch::add_fused(const FusedScan& scan, std::uint64_t start,
   for (std::uint64_t first = start; first < windows; first += batch) {
     const std::uint64_t end = std::min(first + batch, windows);
     scan({target, first, end, watched.data(), room_for_scores((end - first) * kWindow)});
-    watch(first, end, View(watched.data(), room, type, Memory::device), true);
-    add_scores(first * kWindow, (end - first) * kWindow);
+    watch_and_order(first, end, View(watched.data(), room, type, Memory::device), true);
     collect_anchors(threshold);
     if (!advance((end - first) * kWindow)) return end;
   }
   return windows;
 }
 
-void GpuSketch::watch(std::uint64_t first, std::uint64_t end, View windows, bool packed) {
+void GpuSketch::watch_and_order(std::uint64_t first, std::uint64_t end, View windows, bool packed) {
   const std::uint64_t rank = watched_before(first);
   const WatchList list{first, rank, static_cast<unsigned>(watched_before(end) - rank), packed};
-  if (list.count == 0) return;
-  if (plan().residues != Residues::none) {
+  if (list.count != 0 && plan().residues != Residues::none) {
     device::launch(count_residues, {list.count, kWatchThreads}, DeviceValues(windows), list,
                    plan().residue_values(false), plan().residue_values(true),
                    &state()->residues[0]);
   }
   if (plan().scores.empty()) return;
-  const unsigned blocks = std::min(list.count, 4U * multiprocessors_);
+  const unsigned blocks = std::clamp(list.count, 1U, 4U * multiprocessors_);
   with_reader(plan(), windows, [&]<class Reader>(Reader reader) {
     device::launch(watch_windows<Reader>, {blocks, kWatchThreads, sizeof(WatchMemory)},
                    plan().binning.for_type<typename Reader::Value>(), &state()->scores[0], reader,
                    list, &state()->tally.sums, &state()->window_sums[0]);
   });
+  // Its kernels are launched before anything is read back, so that the GPU does not wait.
+  order_.add(*sketch_.order(), first * kWindow, (end - first) * kWindow);
   std::vector<WindowSums> sums(list.count);
   device::copy(sums.data(), state()->window_sums, sums.size() * sizeof(WindowSums));
   Course& course = sketch_.partial(0).course;

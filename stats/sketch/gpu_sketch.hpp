@@ -48,12 +48,13 @@ class GpuSketch {
             plan().anchors ? kMaxAnchors : 0};
   }
   void scan(std::uint64_t first, const View& windows, Tally* into);
-  // Where a scan is to write its scores, or null if none are needed; and what then takes them.
+  // Where a scan is to write its scores, or null if none are needed.
   void* room_for_scores(std::size_t size);
-  void add_scores(std::uint64_t first, std::size_t size);
   // Moves the anchors of the last scan to the sketch. False if there were too many.
   bool collect_anchors(std::uint32_t threshold);
-  void watch(std::uint64_t first, std::uint64_t end, View windows, bool packed);
+  // What follows the scan of the windows [first, end): the costly counts of those that are watched,
+  // and the counts of their scores' order. If `packed`, `windows` has the watched ones alone.
+  void watch_and_order(std::uint64_t first, std::uint64_t end, View windows, bool packed);
 
   Sketch& sketch_;
   int multiprocessors_;
