@@ -97,6 +97,9 @@ class Builder {
     } else {
       add_lagged<uint32_t>();
     }
+    add_far_majorities();
+    add_residues_in_phase<uint16_t>();
+    add_residues_in_phase<uint32_t>();
     return std::exchange(tests_, {});
   }
 
@@ -279,6 +282,30 @@ class Builder {
           {Point<uint64_t>{0, 64, 1, lag / 8 / kPairs}}, Bytes{}, samples(2 * lag, 1));
       tests_.back().last_step = Flips<uint64_t>{kPairs};
     }
+  }
+
+  // A table that shuffles nearby words hides a far lag from single words, but not from majorities.
+  void add_far_majorities() {
+    constexpr std::size_t kWords = 512;
+    constexpr std::size_t kPerBlock = 32;
+    std::vector<Step> view = part(End::low, 1).then({Majority<kWords / 8>{}, Packed<1>{0}});
+    view.insert(view.begin(), Excerpts{kPerBlock * kWords * word_bytes_, kBlock});
+    for (uint64_t lag = 256 * kMiB; lag <= 32 * kGiB; lag *= 2) {
+      add("avalanche", "low1",
+          fmt::format("XORs of majorities of {} bits, {} apart", kWords, size_text(lag)), view,
+          Bytes{}, samples(2 * lag, 1));
+      tests_.back().last_step = Flips<uint64_t>{lag / kBlock * kPerBlock / 64};
+    }
+  }
+
+  // A counter in the state averages a relation away. One of up to 16 bits has the same value at the
+  // start of each of these runs.
+  template <class Word>
+  void add_residues_in_phase() {
+    add("residues", "decimated",
+        fmt::format("{}-bit words modulo 3, 32 in every 65,536", 8 * sizeof(Word)),
+        {Excerpts{32 * sizeof(Word), 65536 * sizeof(Word)}, Residue<Word>{}, Packed<2>{0}},
+        ResidueRuns{}, samples(512 * kMiB, 4));
   }
 
   void add_distances() {

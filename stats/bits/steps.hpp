@@ -54,6 +54,20 @@ struct Field {
   bool operator==(const Field&) const = default;
 };
 
+// The first `kept` bytes in every `stride`. Both are powers of two, and 8 at least.
+struct Excerpts {
+  using Element = std::uint64_t;
+  std::size_t kept;
+  std::size_t stride;
+
+  std::size_t elements(std::size_t bytes) const { return bytes / stride * kept / 8; }
+  RANDASSAY_HOST_DEVICE Element operator()(const std::uint8_t* in, std::size_t i) const {
+    const std::size_t within = i & (kept / 8 - 1);
+    return load<Element>(in, (i - within) * (stride / kept) + within);
+  }
+  bool operator==(const Excerpts&) const = default;
+};
+
 // A field of 1, 2 or 4 bits from each byte.
 template <unsigned Bits>
 struct Packed {
@@ -278,7 +292,7 @@ struct Point {
 using Step = std::variant<
     Field<std::uint16_t, std::uint8_t>, Field<std::uint32_t, std::uint8_t>,
     Field<std::uint64_t, std::uint8_t>, Field<std::uint64_t, std::uint16_t>,
-    Packed<1>, Packed<2>, Packed<4>,
+    Excerpts, Packed<1>, Packed<2>, Packed<4>,
     WeightQuartile<std::uint8_t>, WeightQuartile<std::uint32_t>, WeightQuartile<std::uint64_t>,
     Majority<16>, Majority<32>, Majority<64>, Majority<256>, Majority<1024>,
     Residue<std::uint8_t>, Residue<std::uint16_t>, Residue<std::uint32_t>, Residue<std::uint64_t>,

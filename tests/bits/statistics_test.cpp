@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <set>
@@ -323,6 +324,7 @@ TEST(Battery, EveryCheckFailsOnSomeWeakStream) {
   for (std::size_t i = 4000; i < periodic.size(); ++i) periodic[i] = periodic[i - 4000];
   std::set<std::string> passing;
   for (const Check& check : judge(battery, tally_of(battery, sound(2 * kBlock)), 1)) {
+    if (check.name == "avalanche/low1" || check.name == "residues/decimated") continue;
     EXPECT_EQ(check.verdict, Verdict::pass) << check.name;
     EXPECT_GT(check.log_p, -12) << check.name;
     passing.insert(check.name);
@@ -336,7 +338,7 @@ TEST(Battery, EveryCheckFailsOnSomeWeakStream) {
   EXPECT_THAT(passing, testing::IsSubsetOf({"constant/all", "followers/high"}));
 }
 
-// The battery with just the tests of one check.
+// The battery with just the tests of one check, which must be neighbours in it.
 Battery only(std::string_view check, std::size_t word_bytes = 4) {
   Battery battery(word_bytes);
   std::erase_if(battery.tests, [&](const bits::Test& test) { return test.check != check; });
@@ -359,7 +361,7 @@ Stream stream_from(std::size_t bytes, Next next) {
 
 TEST(Battery, TheGpuCountsLongSamplesAsTheCpuDoes) {
   SKIP_WITHOUT_GPU();
-  Stream stream = sound(8 * kBlock + 1000);
+  Stream stream = sound(128 * kBlock + 1000);
   std::copy_n(&stream[12], kBlock, &stream[5 * kBlock]);
   std::fill_n(&stream[7 * kBlock + 100], 4096, 0);
   for (const std::size_t word_bytes : {4, 8}) {
@@ -442,6 +444,53 @@ TEST(FarAvalanche, FindsTheShortPeriodOfALowBit) {
   const Check check = judged(only("avalanche/far"), stream);
   EXPECT_LT(check.log_p, -1000);
   EXPECT_THAT(check.detail, HasSubstr("words 8 MiB apart"));
+}
+
+// The first 512 MiB of a stream that is zero but for `kept` bytes in every `stride`, which is all
+// that these checks read. change() may alter the sound bytes that are to lie there.
+template <class Change>
+Check judged_sparse(std::string_view check, std::size_t kept, std::size_t stride, Change change) {
+  Battery battery = only(check);
+  battery.tests.erase(battery.tests.begin() + 1, battery.tests.end());
+  constexpr std::size_t kLength = 128 * kBlock;
+  Stream excerpts = sound(kLength / stride * kept);
+  change(excerpts);
+  Pools pools;
+  Counter counter(battery, make_cpu_processor(), pools);
+  Stream block(kBlock);
+  for (std::size_t at = 0; at < kLength; at += stride) {
+    std::copy_n(&excerpts[at / stride * kept], kept, &block[at % kBlock]);
+    if ((at + stride) % kBlock == 0) counter.count(at + stride - kBlock, block.data(), kBlock);
+  }
+  BatteryCounts tally(battery);
+  counter.drain(tally);
+  return judge(battery, tally, 1).at(0);
+}
+
+TEST(FarAvalanche, SeesThroughAShuffle) {
+  const auto judged_after = [](auto change) {
+    return judged_sparse("avalanche/low1", 1 << 16, kBlock, change);
+  };
+  EXPECT_GT(judged_after([](Stream&) {}).log_p, -12);
+  // The second half of the stream is the first, inverted and 40 words late.
+  const auto mirror = [](Stream& bytes) {
+    const auto half = bytes.begin() + bytes.size() / 2;
+    std::transform(bytes.begin(), half - 160, half + 160, std::bit_not{});
+  };
+  EXPECT_LT(judged_after(mirror).log_p, -100);
+}
+
+TEST(Residues, AreRelatedAtOnePhaseOfACounter) {
+  const auto judged_after = [](auto change) {
+    return judged_sparse("residues/decimated", 64, 1 << 17, change);
+  };
+  EXPECT_GT(judged_after([](Stream&) {}).log_p, -12);
+  // Once in 65,536 words of 16 bits, a word is the one before with its bytes swapped.
+  const auto swap = [](Stream& bytes) {
+    for (auto at = bytes.begin(); at != bytes.end(); at += 64)
+      std::reverse_copy(at, at + 2, at + 2);
+  };
+  EXPECT_LT(judged_after(swap).log_p, -40);
 }
 
 TEST(Recurrence, IsFoundUnderAWeylSequence) {

@@ -193,7 +193,7 @@ TEST(CheckpointFormat, IsUnchanged) {
                      "1352265528 1439379\n"},
            std::pair{"audit reference:inverse_cdf --dist 'permutation(4)' -n 100000",
                      "1339185446 840\n"},
-           std::pair{"bits reference:sfc64 --max-bytes 8M", "3840433930 30916879\n"},
+           std::pair{"bits reference:sfc64 --max-bytes 8M", "10756299 30918031\n"},
        }) {
     const std::string command = "randassay " + std::string(arguments) + " --device cpu --threads 1";
     EXPECT_EQ(Shell().run(command + " --checkpoint saved > report; cksum < saved").out,

@@ -77,7 +77,9 @@ TEST_F(Stored, BitsOpensAndNewerChecksSeeTheRest) {
     EXPECT_THAT(now.power, testing::Not(testing::Contains(HasSubstr("anywhere"))));
     for (const char* newer : {"constant/all", "distances/all", "replay/all"})
       EXPECT_EQ(now.find(newer)->verdict, of_newer_checks) << newer;
-    EXPECT_EQ(from_json(shell_.run(command).out).notes, now.notes);
+    if (name == "bits-part") {  // That file now has today's format.
+      EXPECT_EQ(from_json(shell_.run(command).out).notes, now.notes);
+    }
     ASSERT_GT(then.checks.size(), 20);
     for (const Check& check : then.checks) {
       const Check* same = now.find(check.name);
