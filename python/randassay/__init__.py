@@ -32,10 +32,11 @@ from ._classical import (
     variance_test,
 )
 from ._compare import compare, compare_exactly
-from ._core import ArgumentError, DeviceError, InputError, backend
+from ._core import ArgumentError, DeviceError, InputError
 from ._families import *
 from ._laws import Distribution, FromCdf, FromPdf, FromPmf, distribution
 from ._report import Cell, Check, Diagnosis, Effect, Estimate, Place, PowerClaim, Report
+from ._values import backend
 
 __version__: str = _core.version
 

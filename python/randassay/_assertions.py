@@ -13,7 +13,8 @@ __unittest = True
 def assert_follows(values: Any, law: Any, **options: Any) -> Report:
     """Raises AssertionError unless `audit` passes. Too few values to judge do not pass.
 
-    The error's text is the report, and its attribute `report` has the fields.
+    It takes the arguments of `audit`, and returns the report. The error's text is the report, and
+    its attribute `report` has the fields.
     """
     return _require(audit(values, law, **options))
 

@@ -30,6 +30,9 @@ def audit(values: Any, law: Any, **options: Any) -> Report:
     - `device`: "auto", which is where the values lie, "cpu" or "gpu".
     - `threads`: by default all cores. No result depends on it.
     - `progress`: is called with the values done and their total, from any thread.
+    - `checkpoint`: a file that a named source's run is saved in, and resumed from.
+
+    It returns a `Report`, and raises ValueError or TypeError for bad input.
     """
     law = distribution(law)
     if _values.is_name(values):

@@ -13,6 +13,7 @@ def bits(words: Any, **options: Any) -> Report:
     `words` is an array of integers, bytes, the name of a generator or a file, or a callable that
     gives k more words for `words(k)`, such as `numpy.random.PCG64().random_raw`. `max_bytes=` is
     the most to read: by default all of an array or a file, and 2 GiB of anything else.
+    `alpha`, `device`, `threads` and `progress` are as in `audit`.
     """
     if _values.is_name(words):
         return Report(_core.bits_named(os.fsencode(words), options))
@@ -35,8 +36,11 @@ def streams(source: Any, **options: Any) -> Report:
 
     - An array or a file with two axes, of words or of uniforms. Each row is a stream.
     - A callable, where `source(stream, k)` gives the first k words of that stream. `streams=` and
-      `draws=` are their number and their length, each 4,096 by default.
+      `draws=` are their number and their length, each 4,096 by default. A stream may be asked for
+      more than once, and must start afresh each time.
     - A generator's name, which also takes `by=` "seeds", "subsequences" or "offsets", and `stride=`.
+
+    `alpha`, `device`, `threads` and `progress` are as in `audit`.
     """
     if _values.is_name(source):
         return Report(_core.streams_named(os.fsencode(source), options))

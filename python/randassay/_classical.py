@@ -12,7 +12,7 @@ from ._values import read
 
 @dataclass(frozen=True)
 class TestResult:
-    """A statistic and its p-value, whose natural logarithm outlasts it in far tails."""
+    """A test's `statistic`, and `log_p`, the natural logarithm of its p-value."""
 
     __test__ = False  # It is no test class, although pytest would take it for one.
 
@@ -21,16 +21,18 @@ class TestResult:
 
     @property
     def p_value(self) -> float:
+        """The p-value, which is 0 below about 1e-308."""
         return math.exp(self.log_p)
 
     @property
     def log10_p(self) -> float:
+        """The p-value's logarithm to base 10, which outlasts it in far tails."""
         return self.log_p / math.log(10)
 
 
 @dataclass(frozen=True)
 class KsResult(TestResult):
-    """It adds where the gap is largest, and a sign of 1 if the first EDF is the higher there."""
+    """A `TestResult` with the largest gap's `location`, and its `sign`: 1 if the sample is above."""
 
     location: float
     sign: int
@@ -38,7 +40,7 @@ class KsResult(TestResult):
 
 @dataclass(frozen=True)
 class ChiSquareResult(TestResult):
-    """It adds the degrees of freedom that are left after pooling."""
+    """A `TestResult` with the `degrees` of freedom that are left after pooling."""
 
     degrees: int
 
@@ -102,15 +104,15 @@ def normal_variance_test(sample: Any, variance: float) -> TestResult:
 
 
 def edf_band_gate(sample: Any, law: Any, **options: Any) -> Report:
-    """Judges whether the EDF's confidence band holds the law's CDF."""
+    """Judges whether the EDF's confidence band holds the law's CDF. It takes `alpha=`."""
     return Report(_core.edf_band_gate(read(sample), distribution(law)._native, options))
 
 
 def moments_gate(sample: Any, law: Any, **options: Any) -> Report:
-    """Judges whether the mean and the variance are the law's."""
+    """Judges whether the mean and the variance are the law's. It takes `alpha=`."""
     return Report(_core.moments_gate(read(sample), distribution(law)._native, options))
 
 
 def ks_gate(sample: Any, reference: Any, **options: Any) -> Report:
-    """Judges two samples by the Kolmogorov-Smirnov test alone."""
+    """Judges two samples by the Kolmogorov-Smirnov test alone. It takes `alpha=`."""
     return Report(_core.ks_gate(read(sample), read(reference), options))

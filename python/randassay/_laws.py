@@ -77,10 +77,10 @@ class Distribution:
 
 
 def distribution(law: Any) -> Distribution:
-    """What every function makes of its `law`.
+    """Converts a law to a `Distribution`, as every function does with its `law`.
 
-    That may be a Distribution, its text such as "gamma(2,rate=3)", a frozen law of scipy.stats, an
-    object of torch.distributions, or a CDF as `FromCdf` takes it.
+    The law may be a Distribution, its text such as "gamma(2,rate=3)", a frozen law of scipy.stats,
+    an object of torch.distributions, or a CDF as `FromCdf` takes it.
     """
     if isinstance(law, Distribution):
         return law

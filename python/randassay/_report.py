@@ -43,7 +43,11 @@ class _Record:
 
 
 class Effect(_Record):
-    """What a check measured, beside what a sound source gives."""
+    """What a check measured, beside what a sound source gives.
+
+    - `quantity`: its name, such as "correlation" or "count of x < 3".
+    - `seen`, `due`: its value in these draws, and in sound ones.
+    """
 
     quantity: str
     seen: float
@@ -51,7 +55,14 @@ class Effect(_Record):
 
 
 class Place(_Record):
-    """Where a check found its effect. Fields that do not apply are None."""
+    """Where a check found its effect. Fields that do not apply are None.
+
+    - `first`, `last`: the values concerned, numbered in row-major order from the start of the run.
+    - `lag`: the distance between values that depend on each other, along `axis` if that is set.
+    - `index`: the values at this index along `axis`, or whose number is this modulo `period`.
+    - `low`, `high`: the range of values concerned.
+    - `parameter`: if set, that range is of this parameter of the values' laws, or of their "score".
+    """
 
     first: int | None
     last: int | None
@@ -65,7 +76,17 @@ class Place(_Record):
 
 
 class Check(_Record):
-    """One statistical test. Its p-value allows for every comparison that is made inside it."""
+    """One statistical test. Its p-value allows for every comparison that is made inside it.
+
+    - `name`: such as "mean" or "lags".
+    - `verdict`: "pass", "fail", or "inconclusive" if it lacked data or does not apply.
+    - `detail`: what was seen and what was due, in one sentence.
+    - `statistic`: the number that it tested.
+    - `p_value`, `log10_p`: the logarithm outlasts the p-value, and is -inf for the impossible.
+    - `accepted`: whether it failed, and no worse than a survey's accepted failures allow.
+    - `violations`: how many values or rows were impossible.
+    - `effect`, `place`: the size of the finding as an `Effect` or None, and its `Place`.
+    """
 
     name: str
     verdict: Verdict
@@ -80,7 +101,12 @@ class Check(_Record):
 
 
 class PowerClaim(_Record):
-    """A defect that a check would have caught 99 times in 100."""
+    """A defect that a check would have caught 99 times in 100.
+
+    - `check`: that check's name.
+    - `defect`, `size`, `unit`, `scope`: the parts of a sentence, such as "a mean off by", 0.002 and
+      "sd". The size is None for a defect that is caught at any size.
+    """
 
     check: str
     defect: str
@@ -90,7 +116,12 @@ class PowerClaim(_Record):
 
 
 class Estimate(_Record):
-    """A quantity that a diagnosis fitted. The truth lies within `error` of it 99 times in 100."""
+    """A quantity that a diagnosis fitted.
+
+    - `name`: such as "sd", "shift" or "bits".
+    - `value`, `error`: the truth lies within the error of the value at least 99 times in 100.
+    - `due`: what a sound source has, or None if that is no number.
+    """
 
     name: str
     value: float
@@ -99,7 +130,20 @@ class Estimate(_Record):
 
 
 class Diagnosis(_Record):
-    """The cause that explains a failure, and the law that was fitted, if one was."""
+    """The cause of a failure. It prints as its text, and the verdict never depends on it.
+
+    - `kind`: "parameter", "shift", "modulo", "normal_approximation", "resolution", "cut_tail",
+      "point_mass", "impossible_value", "unwritten", "repeat", "correlation", "position", or else
+      "unexplained".
+    - `text`: the cause with its size, or for "unexplained" the strongest finding.
+    - `title`: the cause in a few words.
+    - `fitted`: the text of the law that the values do follow, or None.
+    - `estimates`, `place`: each fitted `Estimate`, and the `Place` of the cause.
+    - `origin`, `consequence`, `advice`: what usually brings it about, what it means for a
+      simulation, and what to do next. Each may be None.
+    - `checks`: the names of the failed checks that are its symptoms.
+    - `also`: further causes that stand beside this one.
+    """
 
     kind: str
     text: str
@@ -118,7 +162,13 @@ class Diagnosis(_Record):
 
 
 class Cell(_Record):
-    """One audit of a survey."""
+    """One audit of a survey.
+
+    - `row`, `column`: its place in the matrix.
+    - `verdict`, `detail`, `diagnosis`: its verdict, its leading finding, and a failure's cause.
+    - `repeat`: a shell command that repeats it alone.
+    - `accepted`: whether it passes only because its failures are accepted ones.
+    """
 
     row: str
     column: str
@@ -157,7 +207,25 @@ def _from_json(key: str, value: Any) -> Any:
 
 
 class Report(_Record):
-    """A verdict, and the evidence for it. It is true if it passed, and prints as the command's."""
+    """A verdict, and the evidence for it.
+
+    It is true if it passed, prints as the command's report, and shows its plots in a notebook.
+
+    - `subject`: what was asked.
+    - `verdict`: "pass", "fail" or "inconclusive".
+    - `diagnosis`: the `Diagnosis` of a failure, and otherwise None.
+    - `checks`: every `Check` that was made.
+    - `n`, `type`, `shape`: the number of values, their type such as "f32", and their axes' lengths
+      if they have several.
+    - `alpha`: the chance that a sound source fails the run.
+    - `power`, `power_claims`: what a pass would have caught, as sentences and as each `PowerClaim`.
+    - `notes`: what is worth knowing, and is no failure.
+    - `facts`: a dict of the device, the range of the values and the like.
+    - `seed`, `repeat`: a named generator's seed, and a command that repeats its run.
+    - `seconds`: the library's time, without that of a callable's draws.
+    - `enough_data`, `interrupted`: a report without enough data, or cut short, is never a pass.
+    - `cells`: each `Cell` of a survey.
+    """
 
     subject: str
     verdict: Verdict
@@ -172,6 +240,7 @@ class Report(_Record):
     type: str | None
     shape: tuple[int, ...]
     seed: int | None
+    repeat: str
     seconds: float
     interrupted: bool
     enough_data: bool
@@ -204,7 +273,7 @@ class Report(_Record):
         return [check for check in self.checks if check.verdict == "fail"]
 
     def find(self, name: str) -> Check | None:
-        """The check of that name."""
+        """The check of that name, or None."""
         return next((check for check in self.checks if check.name == name), None)
 
     def to_text(self, verbose: bool = False) -> str:

@@ -26,6 +26,11 @@ COPY_NOTE = (
 )
 
 
+def backend() -> str:
+    """This build's GPU back end: "nvidia", "amd", or "none", which copies tensors to the host."""
+    return _core.backend()
+
+
 def is_name(source: object) -> bool:
     """Whether it names a generator or a file."""
     return isinstance(source, (str, os.PathLike))

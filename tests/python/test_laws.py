@@ -41,6 +41,18 @@ def test_the_stub_has_every_family_with_its_parameters_in_order() -> None:
     for name in _families.__all__:
         assert typed[name] == [each[0] for each in families[getattr(ra, name)._family]]
         assert getattr(ra, name).__doc__.startswith(name)
+    assert set(_families._DESCRIPTIONS) == {getattr(ra, name)._family for name in typed}
+
+
+def test_every_public_name_and_field_is_documented() -> None:
+    for name in ra.__all__:
+        public = getattr(ra, name)
+        assert public.__doc__, name
+        if isinstance(public, type):
+            members = {key: each for key, each in vars(public).items() if key[0] != "_"}
+            assert not [key for key, each in members.items() if not each.__doc__], name
+            fields = inspect.get_annotations(public)
+            assert not [key for key in fields if f"`{key}`" not in public.__doc__], name
 
 
 def test_parameters_by_name_as_arrays_and_to_the_last_bit(tmp_path: Path) -> None:
