@@ -75,13 +75,14 @@ class Auditor:
 
     def __init__(self, law: Any = None, **options: Any) -> None:
         own = None if law is None else distribution(law)
-        self._native = _core.Auditor(own and own._native, options)
+        self._native = _core.Auditor(None if own is None else own._native, options)
         self._notes = [] if own is None else list(own._notes)
 
     def update(self, values: Any, law: Any = None) -> None:
         """Adds a batch. It may be overwritten as soon as this returns, and so may its own law's."""
         own = None if law is None else distribution(law)
-        self._native.update(_values.read(values, self._notes), own and own._native)
+        batch = _values.read(values, self._notes)
+        self._native.update(batch, None if own is None else own._native)
         if own is not None:
             self._add_notes(own._notes)
 

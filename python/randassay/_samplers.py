@@ -59,7 +59,7 @@ def batches(
         size = size_of(first)
         if size == 0:
             raise InputError("the callable gave no values")
-        if size != 1 or getattr(first, "shape", ()):
+        if size != 1 or len(getattr(first, "shape", ())) > 0:
             yield first
             for _ in range(max(1, -(-n // (size or len(first) or n)) - 1)):
                 yield sampler()

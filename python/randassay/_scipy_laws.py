@@ -98,7 +98,9 @@ def _from_frozen(law: Any) -> Distribution:
     given = {"loc": 0, "scale": 1, **dict(zip([*names, "loc", "scale"], law.args)), **law.kwds}
     shapes = {name: _numbers(given[name]) for name in names}
     loc, scale = _numbers(given["loc"]), _numbers(given["scale"])
-    name = family.name if type(family) is type(getattr(stats, str(family.name), None)) else None
+    name = str(family.name)
+    if type(family) is not type(getattr(stats, name, None)):
+        name = ""  # A user's own law may have the name of one of SciPy's.
     if name == "vonmises":  # Its draws are wrapped to [-pi, pi], although its CDF is not.
         if np.any(scale != 1):
             raise ArgumentError("SciPy's vonmises has no law on the circle unless its scale is 1")

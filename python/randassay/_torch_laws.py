@@ -17,7 +17,8 @@ from ._laws import member_of as ours
 def _has_logits(law: Any) -> bool:
     """Whether it was given logits. Its probabilities are then derived, and rounded."""
     # The form that was given is stored first, and the other when it is first asked for.
-    return next(name for name in vars(law) if name in ("probs", "logits")) == "logits"
+    given: str = next(name for name in vars(law) if name in ("probs", "logits"))
+    return given == "logits"
 
 
 def _chance(law: Any) -> Any:

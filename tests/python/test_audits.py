@@ -5,6 +5,7 @@ import math
 import pickle
 import random
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -166,13 +167,14 @@ def test_errors_in_callbacks_come_back_as_themselves(rng: Any) -> None:
         raise OwnError
 
     values = rng.random(1 << 20)
-    for call in [
+    calls: list[Callable[[], object]] = [
         lambda: ra.audit(fail, "uniform"),
         lambda: ra.audit(values, "uniform", progress=fail, threads=2),
         lambda: ra.audit(values, fail),
         lambda: ra.FromPdf(fail),
         lambda: ra.streams(lambda stream, k: fail() if stream else rng.bytes(k)),
-    ]:
+    ]
+    for call in calls:
         with pytest.raises(OwnError):
             call()
     auditor: ra.Auditor = ra.Auditor("uniform", progress=lambda *_: auditor.n)
@@ -188,7 +190,11 @@ def test_other_threads_run_during_an_audit() -> None:
         if answered.is_set():
             raise OwnError
 
-    other = threading.Thread(target=lambda: started.wait() and answered.set())
+    def answer() -> None:
+        started.wait()
+        answered.set()
+
+    other = threading.Thread(target=answer)
     other.start()
     with pytest.raises(OwnError):
         ra.audit("rocrand:xorwow", "uniform", n=2**40, progress=progress, threads=2)

@@ -41,7 +41,7 @@ def test_the_stub_has_every_family_with_its_parameters_in_order() -> None:
     for name in _families.__all__:
         assert typed[name] == [each[0] for each in families[getattr(ra, name)._family]]
         assert getattr(ra, name).__doc__.startswith(name)
-    assert set(_families._DESCRIPTIONS) == {getattr(ra, name)._family for name in typed}
+    assert set(vars(_families)["_DESCRIPTIONS"]) == {getattr(ra, name)._family for name in typed}
 
 
 def test_every_public_name_and_field_is_documented() -> None:

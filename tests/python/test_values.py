@@ -96,7 +96,9 @@ def test_booleans_scalars_and_other_buffers(rng: Any) -> None:
     assert_read_as(np.array(2.5), [2.5])
     assert_read_as(array.array("h", [-1, 2]), [-1, 2])
     assert_read_as(b"\x01\xff", [1, 255])
-    assert_read_as((ctypes.c_float * 2 * 2)((1, 2), (3, 4)), [1, 2, 3, 4])
+    assert_read_as(
+        (ctypes.c_float * 2 * 2).from_buffer(array.array("f", [1, 2, 3, 4])), [1, 2, 3, 4]
+    )
     assert_read_as(np.ma.masked_array([1, 2], mask=False), [1, 2])
     assert_read_as(np.array([1, 2.5], dtype=object), [1, 2.5])
 

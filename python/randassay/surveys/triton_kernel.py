@@ -9,7 +9,7 @@ import triton.language as tl
 _BLOCK = 1024
 
 
-@triton.jit(do_not_specialize=["count", "seed"])  # type: ignore[untyped-decorator]
+@triton.jit(do_not_specialize=["count", "seed"])
 def _fill(out, count, seed, normal: tl.constexpr, block: tl.constexpr):  # type: ignore[no-untyped-def]
     index = tl.program_id(0) * block + tl.arange(0, block)
     if normal:
