@@ -1,6 +1,7 @@
 """Are these independent draws from a law?"""
 
 import math
+import operator
 import os
 from typing import Any
 
@@ -39,6 +40,8 @@ def audit(values: Any, law: Any, **options: Any) -> Report:
         return Report(_core.audit_named(os.fsencode(values), law._native, options), law._notes)
     if callable(values):
         return _audit_sampler(values, law, **options)
+    if "n" in options:
+        raise TypeError("n= is for a callable, a generator or a file; an array is judged whole")
     in_place = _values.read_in_place(values)
     if in_place is not None:
         return Report(_core.audit(in_place, law._native, options), law._notes)
@@ -98,8 +101,8 @@ class Auditor:
 
     def set_part(self, part: int) -> None:
         """Gives it a number of its own, which merging needs for counts whose law varies."""
-        if part < 0:
-            raise _core.ArgumentError(f"the part is {part}; it must be 0 or more")
+        if not 0 <= operator.index(part) < 2**32:
+            raise _core.ArgumentError(f"the part is {part}; it must be a small number from 0")
         self._native.set_part(part)
 
     @property

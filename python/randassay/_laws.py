@@ -17,6 +17,8 @@ ArrayFunction = Callable[..., Any]
 MOST_WEIGHTS = 1 << 16
 _NEGLIGIBLE_TAIL = 1e-22
 
+_ON_ARRAYS_NOTE = "A law's function is called on arrays. numpy.vectorize adapts one of a number."
+
 
 class Distribution:
     """A law to judge values by. `Normal`, `FromCdf`, `distribution` and their like make one."""
@@ -49,25 +51,27 @@ class Distribution:
 
     def at(self, draw: int) -> "Distribution":
         """The law of one draw, by its row-major number in `batch_shape`."""
+        if not 0 <= operator.index(draw) < math.prod(self.batch_shape):
+            raise ArgumentError(f"there is no draw {draw} in the batch shape {self.batch_shape}")
         return Distribution(self._native.at(draw))
 
     def cdf(self, x: float) -> float:
         """P(X <= x), for a law of one number that does not vary."""
-        return self._native.cdf(x)
+        return self._native.cdf(float(x))
 
     def survival(self, x: float) -> float:
         """P(X > x), which keeps its accuracy where the CDF is near 1."""
-        return self._native.survival(x)
+        return self._native.survival(float(x))
 
     def mass(self, k: float) -> float:
         """P(X = k)."""
-        return self._native.mass(k)
+        return self._native.mass(float(k))
 
     def quantile(self, p: float) -> float:
         """The first x at which the CDF reaches p."""
         if not 0 <= p <= 1:
             raise ArgumentError(f"p is {p}; it must lie between 0 and 1")
-        return self._native.quantile(p)
+        return self._native.quantile(float(p))
 
     def __repr__(self) -> str:
         return self._native.to_string()
@@ -136,8 +140,13 @@ def _on_doubles(function: ArrayFunction | None, parameters: int = 0) -> Callable
     import numpy as np
 
     def call(columns: bytearray) -> bytes:
-        with np.errstate(all="ignore"):  # It is asked about points as far out as 1e308.
-            result = function(*np.frombuffer(columns).reshape(1 + parameters, -1))
+        try:
+            with np.errstate(all="ignore"):  # It is asked about points as far out as 1e308.
+                result = function(*np.frombuffer(columns).reshape(1 + parameters, -1))
+        except (TypeError, ValueError) as error:
+            # What math.exp(x) and `if x < 0` raise. Python shows notes from 3.11 on.
+            vars(error).setdefault("__notes__", []).append(_ON_ARRAYS_NOTE)
+            raise
         result = np.asarray(result)
         if result.dtype.kind not in "biuf":
             raise TypeError(f"a law's function must give real numbers, not {result.dtype}")
@@ -168,7 +177,8 @@ def FromCdf(
     `survival` gives P(X > x), for an upper tail that is accurate beyond 1e-16. With `discrete`, the
     law is on the whole numbers from lo to hi. A CDF that falls or does not reach 1 is refused.
     """
-    functions = _core.CdfFunctions(_on_doubles(cdf), _on_doubles(survival), lo, hi, discrete, 0)
+    ends = float(lo), float(hi)
+    functions = _core.CdfFunctions(_on_doubles(cdf), _on_doubles(survival), *ends, discrete, 0)
     return Distribution(_core.from_cdf(_name_of(cdf, name, "the given CDF"), functions))
 
 
@@ -185,7 +195,8 @@ def FromPdf(
     `landmarks` are points that need a close look: a singularity, or a very narrow peak.
     """
     name = _name_of(density, name, "the given density")
-    return Distribution(_core.from_pdf(name, _on_doubles(density), lo, hi, list(landmarks)))
+    points = [float(each) for each in landmarks]
+    return Distribution(_core.from_pdf(name, _on_doubles(density), float(lo), float(hi), points))
 
 
 def FromPmf(

@@ -31,7 +31,7 @@ def test_a_pass_and_its_fields(rng: Any) -> None:
 def test_a_failure_holds_its_report(rng: Any) -> None:
     values = rng.standard_normal(10**4)
     values[77] = math.nan
-    with pytest.raises(AssertionError, match="(?s)FAIL.*non_finite") as caught:
+    with pytest.raises(AssertionError, match="(?s)FAIL.*NaN") as caught:
         ra.assert_follows(values, "normal")
     report = pickle.loads(pickle.dumps(caught.value)).report
     assert not report and report.diagnosis.kind
@@ -53,7 +53,9 @@ def test_pytest_shows_the_report_and_none_of_our_frames(python: Python, tmp_path
     lines = ["import randassay as ra", "def test_it(): ra.assert_follows([0.5] * 999, 'uniform')"]
     (tmp_path / "test_user.py").write_text("\n".join(lines))
     shown = python("-m", "pytest", "test_user.py", cwd=tmp_path).stdout
-    assert "What is wrong" in shown and "test_user.py:2" in shown and "_assertions" not in shown
+    assert (
+        "AssertionError: FAIL" in shown and "test_user.py:2" in shown and "_assertions" not in shown
+    )
 
 
 def test_no_framework_is_imported(python: Python) -> None:
@@ -80,6 +82,7 @@ def test_options_reach_the_library(rng: Any) -> None:
         ({"alpha": "small"}, TypeError, "alpha cannot be 'small'"),
         ({"alpah": 0.1}, TypeError, "no keyword 'alpah'.*did you mean 'alpha'"),
         ({"seed": 1}, TypeError, "no keyword 'seed' for an array"),
+        ({"n": 1}, TypeError, "an array is judged whole"),
         ({"threads": -1}, ValueError, "threads is -1"),
         ({"threads": 1.5}, ValueError, "threads is 1.5"),
         ({"strict": "no"}, TypeError, "strict cannot be 'no'"),

@@ -23,8 +23,9 @@ def test_a_survey_fails_repeats_and_accepts(python: Python, tmp_path: Path) -> N
     cells = {cell.row: cell for cell in ra.Report.from_json(run.stdout).cells}
     assert run.returncode == 1 and cells["poisson(1e9)"].verdict == "pass"
     failed = cells["poisson(1e15)"]
-    repeated = python(*shlex.split(failed.repeat)[1:]).stdout
-    assert repeated.startswith("FAIL") and failed.detail in " ".join(repeated.split())
+    script = shlex.split(failed.repeat)[2].removesuffix(")") + ".to_json())"
+    repeated = ra.Report.from_json(python("-c", script).stdout)
+    assert failed.detail in [f"{check.name}: {check.detail}" for check in repeated.failures]
     assert python(*survey, "--expect", known, "--threads", 1).returncode == 0
 
 

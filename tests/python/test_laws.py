@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import math
 from pathlib import Path
 from typing import Any
 
@@ -82,6 +83,7 @@ def test_a_law_keeps_a_large_array_alive(rng: Any) -> None:
         (lambda: ra.distribution("nromal"), ValueError, "did you mean 'normal'"),
         (lambda: ra.distribution(ra.Normal), TypeError, "call it"),
         (lambda: ra.distribution(stats.gamma), TypeError, "call it"),
+        (lambda: ra.Normal([0, 1]).at(-1), ValueError, "no draw -1"),
         (lambda: ra.distribution(3), TypeError, "not int"),
         (lambda: ra.distribution(stats.wishart(3, 1)), TypeError, "no law here"),
         (lambda: ra.distribution(stats.rice(-1)), ValueError, "out of range"),
@@ -94,6 +96,13 @@ def test_a_law_keeps_a_large_array_alive(rng: Any) -> None:
 def test_refusals(make: Any, error: type[Exception], words: str) -> None:
     with pytest.raises(error, match=words):
         make()
+
+
+def test_a_function_of_one_number_is_told_of_vectorize() -> None:
+    with pytest.raises(TypeError) as caught:
+        ra.FromCdf(math.sqrt, 0, 1)
+    assert "numpy.vectorize" in vars(caught.value)["__notes__"][0]
+    assert ra.FromCdf(np.vectorize(math.sqrt), 0, 1).cdf(0.25) == 0.5
 
 
 def test_own_functions_are_called_on_arrays(rng: Any) -> None:
