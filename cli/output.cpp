@@ -52,6 +52,8 @@ constexpr std::array kFormats = {
         {"--html", "PATH", "The same as one page, with plots"}, to_html, "<!DOCTYPE html", ".htm"},
 };
 
+constexpr Option kVerbose{"--verbose", "", "Show every finding and every p-value"};
+
 bool names_output(std::string_view word) {
   return word == kCheckpoint.name || std::ranges::any_of(kFormats, [&](const Format& format) {
            return format.option.name == word;
@@ -120,10 +122,11 @@ bool takes_escapes(int descriptor) {
   return ::isatty(descriptor) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
-TextStyle text_style() {
+TextStyle text_style(const Arguments& arguments) {
   const char* no_colour = std::getenv("NO_COLOR");
   TextStyle style;
   style.colour = takes_escapes(STDOUT_FILENO) && (no_colour == nullptr || *no_colour == '\0');
+  style.verbose = arguments.has(kVerbose);
   style.width = 100;
   winsize window{};
   if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col != 0) {
@@ -141,6 +144,7 @@ int exit_status(Verdict verdict) {
 
 std::vector<Option> with_report_options(std::vector<Option> options) {
   for (const Format& format : kFormats) options.push_back(format.option);
+  options.push_back(kVerbose);
   return options;
 }
 
@@ -182,7 +186,7 @@ int deliver(const Arguments& arguments, const std::function<Report()>& make_repo
   for (auto& file : files) {
     if (file) file->commit();
   }
-  print(printed != nullptr ? printed->render(report) : to_text(report, text_style()));
+  print(printed != nullptr ? printed->render(report) : to_text(report, text_style(arguments)));
   return exit_status(report.verdict);
 }
 

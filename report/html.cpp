@@ -6,6 +6,7 @@
 
 #include <randassay/report.hpp>
 
+#include "report/causes.hpp"
 #include "report/drawings.hpp"
 #include "report/matrix.hpp"
 #include "report/style_sheet.hpp"
@@ -40,6 +41,17 @@ std::string failures(const Report& report, std::string_view title, Outcome outco
                          is_exact(report) ? "" : fmt::format("(p&nbsp;=&nbsp;{})", p_text(check)));
   }
   return section(title, "<ul>", items, "</ul>");
+}
+
+std::string causes(const Report& report) {
+  std::string boxes;
+  for (const Diagnosis& cause : causes_to_show(report)) {
+    boxes += R"(<div class="cause">)";
+    for (const auto& [label, words] : paragraphs_of(cause))
+      boxes += fmt::format("<p><b>{}</b>: {}</p>", escaped(label), escaped(words));
+    boxes += "</div>\n";
+  }
+  return section("Cause", "", boxes, "");
 }
 
 std::string key(std::string_view style, std::string_view name) {
@@ -93,16 +105,30 @@ std::string matrix(const Report& report) {
   return section("Cells", opening, table, "</tbody></table></div>");
 }
 
+std::string cell_item(const Report& report, const Cell& cell) {
+  return fmt::format(R"(<li id="cell-{}"><b>{} {}</b>: {}{}</li>)"
+                     "\n",
+                     &cell - report.cells.data(), escaped(cell.column), escaped(cell.row),
+                     escaped(finding_of(cell)),
+                     cell.repeat.empty() ? "" : fmt::format("<pre>{}</pre>", escaped(cell.repeat)));
+}
+
 std::string cells(const Report& report, std::string_view title, Outcome outcome) {
   std::string items;
   for (const Cell& cell : report.cells) {
-    if (outcome_of(cell) != outcome) continue;
-    items += fmt::format(R"(<li id="cell-{}"><b>{} {}</b>: {})", &cell - report.cells.data(),
-                         escaped(cell.column), escaped(cell.row), escaped(cell.detail));
-    if (!cell.repeat.empty()) items += fmt::format("<pre>{}</pre>", escaped(cell.repeat));
-    items += "</li>\n";
+    if (outcome_of(cell) == outcome) items += cell_item(report, cell);
   }
   return section(title, "<ul>", items, "</ul>");
+}
+
+std::string failed_cells(const Report& report) {
+  std::string groups;
+  for (const auto& [title, members] : failed_cells_by_cause(report)) {
+    groups += fmt::format("<h3>{}</h3><ul>\n", escaped(title));
+    for (const Cell* cell : members) groups += cell_item(report, *cell);
+    groups += "</ul>\n";
+  }
+  return section("Cells that fail", "", groups, "");
 }
 
 std::string checks(const Report& report) {
@@ -134,14 +160,13 @@ std::string run(const Report& report) {
 }
 
 std::string page(const Report& report) {
-  const std::string body = failures(report, "What is wrong", Outcome::fail) +
-                           failures(report, "Accepted failures", Outcome::accepted) +
-                           matrix(report) + cells(report, "Cells that fail", Outcome::fail) +
-                           cells(report, "Cells whose failures are accepted", Outcome::accepted) +
-                           cells(report, "Cells not judged", Outcome::inconclusive) +
-                           plots(report) + list("Notes", report.notes) +
-                           (report.passed() ? list("It would have caught", report.power) : "") +
-                           checks(report) + run(report);
+  const std::string body =
+      causes(report) + plots(report) + failures(report, "What is wrong", Outcome::fail) +
+      failures(report, "Accepted failures", Outcome::accepted) + matrix(report) +
+      failed_cells(report) + cells(report, "Cells whose failures are accepted", Outcome::accepted) +
+      cells(report, "Cells not judged", Outcome::inconclusive) + list("Notes", report.notes) +
+      (report.passed() ? list("It would have caught", report.power) : "") + checks(report) +
+      run(report);
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>

@@ -2,9 +2,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include <randassay/report.hpp>
 
+#include "report/causes.hpp"
 #include "report/matrix.hpp"
 #include "report/wording.hpp"
 
@@ -63,14 +65,22 @@ std::string property(std::string_view name, std::string_view value) {
 std::string to_junit(const Report& report) {
   Suite suite;
   const std::vector<Check> checks = without_checks_of_cells(report).checks;
+  // A failed check's message starts with its cause, which is what a CI server shows of it.
+  std::map<std::string, std::string> cause_of;
+  for (const Diagnosis& cause : causes_to_show(report)) {
+    for (const std::string& name : cause.checks) {
+      if (cause.kind != "unexplained") cause_of[name] = cause.text + " The finding: ";
+    }
+  }
   for (const Check& check : checks) {
     const bool has_p = !is_exact(report) && check.verdict != Verdict::inconclusive;
     suite.add(report.subject, check.name, outcome_of(check),
-              has_p ? fmt::format("{} (p = {})", check.detail, p_text(check)) : check.detail,
+              cause_of[check.name] + check.detail +
+                  (has_p ? fmt::format(" (p = {})", p_text(check)) : ""),
               report.repeat);
   }
   for (const Cell& cell : report.cells) {
-    suite.add(cell.column, cell.row, outcome_of(cell), cell.detail, cell.repeat);
+    suite.add(cell.column, cell.row, outcome_of(cell), finding_of(cell), cell.repeat);
   }
   // CI shows skipped cases as green, and only a pass may be.
   if (!report.passed() && suite.failures == 0) {

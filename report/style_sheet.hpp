@@ -22,6 +22,10 @@ ul { padding-left: 1.25rem; }
 li { margin: .3rem 0; }
 pre { margin: .3rem 0; padding: .5rem .75rem; border-radius: 6px; background: var(--shade);
   white-space: pre-wrap; user-select: all; }
+.cause { margin: .6rem 0; padding: .1rem .9rem; border-left: 4px solid var(--fail);
+  background: var(--shade); }
+.cause p { margin: .5rem 0; }
+.cause p:first-child { font-size: 1.1rem; }
 .pass { color: var(--pass); }
 .fail { color: var(--fail); }
 .inconclusive, .accepted { color: var(--inconclusive); }

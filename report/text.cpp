@@ -1,11 +1,12 @@
-// A Report for a terminal: the verdict, what is wrong, and then the rest.
-#include <fmt/format.h>
+// A Report for a terminal: the verdict, its cause, the findings, and then the rest.
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ostream>
 
 #include <randassay/report.hpp>
 
+#include "report/causes.hpp"
 #include "report/drawings.hpp"
 #include "report/matrix.hpp"
 #include "report/wording.hpp"
@@ -33,12 +34,11 @@ class Writer {
     std::string text =
         fmt::format("{}  {}\n  {}\n", painted(headline(report_.verdict), report_.verdict, style_),
                     printable(report_.subject), extent(report_));
-    text += facts() + section("What is wrong", failures(Outcome::fail)) + plot() + matrix();
-    text += section("Cells that fail", cells(Outcome::fail));
+    text += facts() + section("Cause", causes()) + section("What is wrong", findings());
+    text += plot() + matrix() + failed_cells();
     text += section("Accepted failures", failures(Outcome::accepted) + cells(Outcome::accepted));
     text += section("Cells not judged", cells(Outcome::inconclusive));
-    text += is_exact(report_) ? section("Found", details(Outcome::pass))
-                              : section("Passed, with these p-values", p_values());
+    text += is_exact(report_) ? section("Found", details(Outcome::pass)) : passed_checks();
     text += section("Not judged", details(Outcome::inconclusive));
     text += section("Notes", sentences(report_.notes));
     return text + (report_.passed() ? section("It would have caught", sentences(report_.power))
@@ -86,14 +86,69 @@ class Writer {
     return fill(pieces, 2);
   }
 
+  std::string causes() const {
+    std::string text;
+    for (const Diagnosis& cause : causes_to_show(report_)) {
+      if (!text.empty()) text += '\n';
+      for (const auto& [label, words] : paragraphs_of(cause))
+        text += sentence(label + ": " + words);
+    }
+    return text;
+  }
+
+  std::string finding(const Check& check) const {
+    return sentence(check.name + ": " + check.detail,
+                    is_exact(report_) ? "" : fmt::format("(p = {})", p_text(check)));
+  }
+
   std::string failures(Outcome outcome) const {
     std::string text;
     for (const Check& check : report_.checks) {
-      if (outcome_of(check) != outcome) continue;
-      text += sentence(check.name + ": " + check.detail,
-                       is_exact(report_) ? "" : fmt::format("(p = {})", p_text(check)));
+      if (outcome_of(check) == outcome) text += finding(check);
     }
     return text;
+  }
+
+  // The first finding of each cause, and one line for its further symptoms.
+  std::string findings() const {
+    constexpr std::size_t kShownIfUnexplained = 4;
+    const std::vector<Diagnosis> all = causes_to_show(report_);
+    if (style_.verbose || all.empty()) return failures(Outcome::fail);
+    std::string text;
+    for (const Diagnosis& cause : all) {
+      const std::size_t most = cause.kind == "unexplained" ? kShownIfUnexplained : 1;
+      std::vector<std::string_view> folded;
+      std::size_t shown = 0;
+      for (const std::string& name : cause.checks) {
+        const Check* check = report_.find(name);
+        if (check != nullptr && shown++ < most) {
+          text += finding(*check);
+        } else {
+          folded.emplace_back(name);
+        }
+      }
+      if (folded.empty()) continue;
+      text += sentence(fmt::format("{}: {} (--verbose shows {})",
+                                   most == 1 ? "further symptoms" : "weaker findings",
+                                   fmt::join(folded, ", "), folded.size() == 1 ? "it" : "them"));
+    }
+    return text;
+  }
+
+  std::string passed_checks() const {
+    if (style_.verbose) return section("Passed, with these p-values", p_values());
+    const Check* least = nullptr;
+    int count = 0;
+    for (const Check& check : report_.checks) {
+      if (outcome_of(check) != Outcome::pass) continue;
+      ++count;
+      if (least == nullptr || check.log_p < least->log_p) least = &check;
+    }
+    if (least == nullptr) return "";
+    std::string text = fmt::format("{} check{}", count, count == 1 ? "" : "s");
+    if (least->log_p < 0)
+      text += fmt::format("; the smallest p-value is {}, of {}", p_text(*least), least->name);
+    return section("Passed", sentence(text));
   }
 
   std::string details(Outcome outcome) const {
@@ -123,12 +178,26 @@ class Writer {
                    matrix_as_text(report_.cells, style_));
   }
 
+  std::string cell_entry(const Cell& cell) const {
+    return sentence(fmt::format("{} {}: {}", cell.column, cell.row,
+                                style_.verbose ? cell.detail : finding_of(cell))) +
+           command("    $ ", cell.repeat);
+  }
+
   std::string cells(Outcome outcome) const {
     std::string text;
     for (const Cell& cell : report_.cells) {
-      if (outcome_of(cell) != outcome) continue;
-      text += sentence(fmt::format("{} {}: {}", cell.column, cell.row, cell.detail));
-      text += command("    $ ", cell.repeat);
+      if (outcome_of(cell) == outcome) text += cell_entry(cell);
+    }
+    return text;
+  }
+
+  std::string failed_cells() const {
+    std::string text;
+    for (const auto& [title, members] : failed_cells_by_cause(report_)) {
+      std::string lines;
+      for (const Cell* cell : members) lines += cell_entry(*cell);
+      text += section(fmt::format("Cells that fail ({})", printable(title)), lines);
     }
     return text;
   }

@@ -40,8 +40,16 @@ void account_for_failures(Report& report) {
   for (const Check& check : report.checks) {
     if (check.verdict == Verdict::fail) left.emplace(check.name, &check);
   }
-  for (Diagnosis& cause : causes)
+  Diagnosis unexplained{"unexplained", ""};
+  for (Diagnosis& cause : causes) {
+    // Its findings may have changed, but not what a command has said that they mean.
+    if (cause.kind == unexplained.kind) {
+      unexplained.consequence = cause.consequence;
+      unexplained.advice = cause.advice;
+      cause.checks.clear();
+    }
     std::erase_if(cause.checks, [&](const std::string& name) { return left.erase(name) == 0; });
+  }
   std::erase_if(causes, [](const Diagnosis& cause) { return cause.checks.empty(); });
 
   std::vector<const Check*> rest;
@@ -49,16 +57,12 @@ void account_for_failures(Report& report) {
     if (check.verdict == Verdict::fail && left.erase(check.name) != 0) rest.push_back(&check);
   }
   if (!rest.empty()) {
-    auto unexplained = std::ranges::find(causes, "unexplained", &Diagnosis::kind);
-    if (unexplained == causes.end()) {
-      const Check& strongest = **std::ranges::min_element(rest, {}, &Check::log_p);
-      causes.push_back({.kind = "unexplained",
-                        .text = reporting::as_sentence(strongest.detail),
-                        .place = strongest.place,
-                        .title = "a failure of " + strongest.name});
-      unexplained = causes.end() - 1;
-    }
-    for (const Check* check : rest) unexplained->checks.push_back(check->name);
+    std::ranges::stable_sort(rest, {}, &Check::log_p);
+    unexplained.text = reporting::as_sentence(rest[0]->detail);
+    unexplained.place = rest[0]->place;
+    unexplained.title = "a failure of " + rest[0]->name;
+    for (const Check* check : rest) unexplained.checks.push_back(check->name);
+    causes.push_back(std::move(unexplained));
   }
   if (causes.empty())
     causes.push_back({.kind = "unexplained", .text = "A cell fails.", .title = "a failed cell"});

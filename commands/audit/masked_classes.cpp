@@ -9,6 +9,7 @@
 #include <randassay/detail/wording.hpp>
 
 #include "commands/audit/draws.hpp"
+#include "stats/diagnosis/diagnose.hpp"
 #include "stats/numerics/tails.hpp"
 #include "stats/tokens/masked.hpp"
 
@@ -81,6 +82,7 @@ class MaskAccumulator final : public Accumulator {
     bounds.place.first = found_.first;
     bounds.place.low = bounds.place.high = found_.value;
     decide(report);
+    stats::diagnose_again(report, bounds);
   }
 
  private:

@@ -196,7 +196,10 @@ class CoordinateJudge {
       report_.checks.resize(part.checks.size());
     }
     const bool fails = part.verdict == Verdict::fail;
-    if (dimension == 0 || (fails && !has_failed_)) report_.plots = part.plots;
+    if (dimension == 0 || (fails && !has_failed_)) {
+      report_.plots = part.plots;
+      report_.diagnosis = part.diagnosis;
+    }
     has_failed_ = has_failed_ || fails;
     for (std::size_t i = 0; i < part.checks.size(); ++i) {
       Check& check = part.checks[i];

@@ -9,6 +9,7 @@
 
 #include "commands/audit/draws.hpp"
 #include "runs/run.hpp"
+#include "stats/diagnosis/diagnose.hpp"
 #include "stats/laws/arguments.hpp"
 #include "stats/sketch/binning.hpp"
 
@@ -377,6 +378,7 @@ void ScoreAccumulator::judge_after(std::uint64_t earlier, std::uint64_t n, Repor
   describe_device(report, uses_gpu_);
   for (auto& [name, counts] : side_counts_) counts.complete(report, side_counts_.size() == 1);
   decide(report);
+  diagnose_scores(report);
   // With several plans, each has only a part of a check's threshold, and of the values.
   if (report.passed() && side_counts_.size() == 1) {
     std::ranges::move(side_counts_.begin()->second.power_claims(allowance_, report),

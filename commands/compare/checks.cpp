@@ -52,9 +52,24 @@ class Judge {
     decide(report_);  // The power claims and the plot need the thresholds.
     if (options_.tolerance == 0) state_power();
     if (comparison_.table) plot_gaps(*comparison_.table);
+    if (report_.diagnosis) say_what_it_means(*report_.diagnosis);
   }
 
  private:
+  void say_what_it_means(Diagnosis& diagnosis) const {
+    const Check& strongest = *report_.find(diagnosis.checks[0]);
+    const bool is_local = strongest.name.ends_with("_tail") || strongest.name == "intervals";
+    diagnosis.consequence = fmt::format(
+        "The chance of exceeding a threshold differs between A and B by up to {:.2g}. {}",
+        comparison_.ks->statistic,
+        is_local ? "Results that depend on the values in that range, such as the rates of rare "
+                   "events, change most when one source replaces the other."
+                 : "Averages and quantiles can change when one source replaces the other.");
+    diagnosis.advice =
+        "Audit each source against the law that it should follow, to see which is "
+        "wrong and why.";
+  }
+
   void describe_samples() {
     const auto& [a, b] = comparison_.profiles;
     report_.subject = "A and B";

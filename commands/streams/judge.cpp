@@ -53,6 +53,20 @@ void excuse_weak_engine(Report& report, std::size_t first_arrangement, const One
   }
 }
 
+std::string consequence_of(const std::string& check) {
+  if (check == "shared blocks")
+    return "Workers repeat each other's draws, so a result has fewer samples than it seems to, and "
+           "its error bars are too narrow.";
+  if (check == "correlations")
+    return "Workers' results are correlated, so error bars that take them as independent are "
+           "wrong.";
+  if (check == "bits across streams")
+    return "A draw with the same number is not random across workers. That matters most where each "
+           "worker takes only a few draws, as a GPU's threads do.";
+  return "Each stream may be sound alone, but draws of neighbouring streams are related. A result "
+         "that combines them, as on a lattice or in a particle system, can be biased.";
+}
+
 }  // namespace
 
 void require_size(std::uint64_t streams, std::uint64_t draws) {
@@ -94,6 +108,12 @@ void judge_streams(const Draws& draws, const Draws& next_run, Type type,
   report.facts.push_back({"streams", fmt::format("{} of {} draws", draws.streams, draws.length)});
   report.power_claims = stats::streams::power(draws, share);
   report.enough_data = true;
+  decide(report);
+  if (!report.diagnosis) return;
+  report.diagnosis->consequence = consequence_of(report.diagnosis->checks[0]);
+  report.diagnosis->advice =
+      "Make the streams from one seed by subsequences, or hash each stream's number into its seed, "
+      "and run this again.";
 }
 
 }  // namespace randassay::commands

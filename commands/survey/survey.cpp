@@ -12,6 +12,7 @@
 
 #include "commands/audit/accumulators.hpp"
 #include "commands/survey/worker_pool.hpp"
+#include "report/causes.hpp"
 #include "runs/identity.hpp"
 #include "stats/numerics/tails.hpp"
 
@@ -113,9 +114,23 @@ void add_cell(const SurveyCell& cell, const Report& report, std::string repeat, 
         report.notes.empty() ? "too few values" : fmt::to_string(fmt::join(report.notes, "; "));
   }
   whole.n += report.n;
-  whole.cells.push_back(
-      {cell.row, cell.column, report.verdict, check.detail, std::move(repeat), check.accepted});
+  whole.cells.push_back({cell.row, cell.column, report.verdict, check.detail, std::move(repeat),
+                         check.accepted, report.diagnosis});
   whole.checks.push_back(std::move(check));
+}
+
+// A survey's causes are those of its cells, each told by the first cell that has it.
+void gather_causes(Report& whole) {
+  std::vector<Diagnosis> causes;
+  for (const auto& [title, cells] : reporting::failed_cells_by_cause(whole)) {
+    if (!cells[0]->diagnosis) continue;
+    Diagnosis& cause = causes.emplace_back(reporting::causes_of(*cells[0])[0]);
+    cause.checks.clear();
+    for (const Cell* cell : cells)
+      cause.checks.push_back(whole.checks[cell - whole.cells.data()].name);
+    cause.text = fmt::format("In {}: {}", cause.checks[0], cause.text);
+  }
+  whole.diagnosis = reporting::joined(std::move(causes));
 }
 
 }  // namespace
@@ -184,6 +199,7 @@ SurveyResult survey(const Survey& plan, const Options& options) {
                       fmt::join(too_coarse, ", ")));
     }
     if (rounds) rounds->describe(whole);
+    gather_causes(whole);
     whole.enough_data = !whole.cells.empty();
     if (!whole.enough_data) whole.notes.emplace_back("no cell was run");
   });

@@ -63,7 +63,7 @@ Check check_drift(const Evidence& evidence) {
   // Two series, two kinds of part, two directions.
   return measured(
       {"drift", worst_errors, log_smallest_of(log_p, 8),
-       fmt::format("the values from index {} to {} are {} than the rest ({:.3g} standard errors)",
+       fmt::format("the values from index {} to {} are {} than the rest ({:.1f} standard errors)",
                    detail::with_commas(worst.first), detail::with_commas(worst.end - 1),
                    worst_series == kScore ? level : spread, std::abs(worst_errors))},
       {worst_series == kScore ? "level, in standard errors" : "spread, in standard errors",

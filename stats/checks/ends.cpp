@@ -23,7 +23,7 @@ const char* extreme_name(End end) { return end == kLow ? "smallest" : "largest";
 // Where the first value beyond the usual range is, if there is one at that end.
 std::string first_unusual(const Evidence& evidence, End end) {
   const Count first = evidence.sketch().peaks().first_unusual[end];
-  return first == 0 ? "" : "; the first so far out is at " + index_text(first);
+  return first == 0 ? "" : "; the first value that is too far out is at " + index_text(first);
 }
 
 // How many finite values lie beyond a limit, at least. The bin that holds the limit has values from
@@ -155,16 +155,20 @@ Check check_extremes(const Evidence& evidence) {
     const std::int64_t at = evidence.bins().format().nearest(x);
     const Probability this_far = end == kLow ? null.below(at + 1) : null.from(at);
     const Probability further = end == kLow ? null.below(at) : null.from(at + 1);
-    const std::string value =
-        fmt::format("the {} value, {},", extreme_name(end), evidence.value_text(x));
     keep_worse(check, log_binomial_at_least(1, n, this_far.most), x,
                {"count of values so far out", 1, n * this_far.ideal},
-               fmt::format("{} is an outlier where {} are expected{}", value,
-                           about(n * this_far.ideal), first_unusual(evidence, end)));
-    keep_worse(check, log_binomial_at_most(0, n, further.least), x,
-               {"count of values further out", 0, n * further.ideal},
-               fmt::format("{} ends the {} tail where {} more are expected", value,
-                           end == kLow ? "lower" : "upper", about(n * further.ideal)));
+               fmt::format("the {} value, {}, is an outlier: a sound run goes so far with a chance "
+                           "of {}{}",
+                           extreme_name(end), evidence.value_text(x),
+                           n * this_far.ideal > 1e-300
+                               ? fmt::format("{:.2g}", -std::expm1(-n * this_far.ideal))
+                               : "next to none",
+                           first_unusual(evidence, end)));
+    keep_worse(
+        check, log_binomial_at_most(0, n, further.least), x,
+        {"count of values further out", 0, n * further.ideal},
+        fmt::format("no value is {} {}, where {} are expected", end == kLow ? "below" : "above",
+                    evidence.value_text(x), about(n * further.ideal)));
     outside = outside + further;
   }
   // What lies outside the range of n draws is as the second smallest of n uniforms.

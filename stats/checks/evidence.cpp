@@ -74,6 +74,11 @@ Evidence::Evidence(const Sketch& sketch, const Null& null)
   std::partial_sum(below_.begin(), below_.end(), below_.begin());
 }
 
+void Evidence::remove(int bin, double values) {
+  values = std::min(values, count(bin, bin + 1));
+  for (std::size_t edge = bin + 1; edge < below_.size(); ++edge) below_[edge] -= values;
+}
+
 std::string Evidence::value_text(double x) const {
   if (score_law_of(bins()) != nullptr) return "score " + score_text(split_of_score(x));
   if (bins().law().discrete() && x == std::floor(x) && std::abs(x) <= 0x1p64) {
@@ -106,6 +111,13 @@ std::string Evidence::event_text(int from, int to) const {
   if (from_start) return fmt::format("P({} < {})", name, edge_text(to));
   if (to_end) return fmt::format("P({} >= {})", name, edge_text(from));
   return fmt::format("P({} <= {} < {})", edge_text(from), name, edge_text(to));
+}
+
+std::string Evidence::range_text(int from, int to) const {
+  const std::string event = event_text(from, to);
+  const bool is_one = score_law_of(bins()) == nullptr && bins().first(from) == bins().last(to - 1);
+  const std::string inside = event.substr(2, event.size() - 3);
+  return is_one && !tokens::are_labels(bins().distribution()) ? "x = " + inside : inside;
 }
 
 Place Evidence::place(int from, int to) const {

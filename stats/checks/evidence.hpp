@@ -43,6 +43,12 @@ struct Discrepancy {
 class Evidence {
  public:
   Evidence(const Sketch& sketch, const Null& null);
+  // The same counts beside another null, which has the same bins.
+  Evidence(const Evidence& counts, const Null& null)
+      : sketch_(counts.sketch_), null_(null), below_(counts.below_) {}
+
+  // Takes so many values out of a bin's count, or all that it has. The sketch keeps them.
+  void remove(int bin, double values);
 
   const Sketch& sketch() const { return sketch_; }
   const Null& null() const { return null_; }
@@ -63,6 +69,8 @@ class Evidence {
   // A value with the digits of its type, and the event of lying in the bins [from, to).
   std::string value_text(double x) const;
   std::string event_text(int from, int to) const;
+  // The same as a condition: "2 <= x < 3".
+  std::string range_text(int from, int to) const;
   // The range of values that those bins hold.
   Place place(int from, int to) const;
 

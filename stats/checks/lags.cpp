@@ -49,7 +49,7 @@ Check check_lags(const Evidence& evidence, const std::string& name,
       check = {
           name, errors, found.log_p,
           fmt::format(
-              "{} at lag {}{} have a correlation of {:+.3g} ({:.3g} standard errors, in {} pairs)",
+              "{} at lag {}{} have a correlation of {:+.3g} ({:.1f} standard errors, in {} pairs)",
               what, distance, from, found.correlation, std::abs(errors),
               detail::with_commas(sums.pairs))};
       check.effect = {"correlation", found.correlation, 0};

@@ -56,10 +56,35 @@ Check check_low_bits(const Evidence& evidence) {
   return check;
 }
 
+Plot plot_low_bits(const Evidence& evidence, const Check& check) {
+  Plot plot{"Low bits that are zero",
+            "Each further bit should halve the share.",
+            {"low bits", false, true},
+            {"share of values in which all are zero", true},
+            {{"seen", {}, Series::Style::dots}},
+            {},
+            {check.name}};
+  const auto& counts = evidence.sketch().sums().trailing_zeros;
+  const double n = std::accumulate(std::begin(counts), std::end(counts), 0.0);
+  std::vector<double> likeliest(evidence.bins().size());
+  for (int bin = 0; bin < evidence.bins().size(); ++bin)
+    likeliest[bin] = evidence.null().likeliest_value(bin);
+  const int last = std::min<int>(check.statistic + 6, evidence.bins().format().fraction_bits());
+  for (int bits = last; bits > 0; bits -= 1 + last / 24) {
+    const double most = n * chance_of_zeros(evidence.null(), likeliest, bits);
+    const auto x = static_cast<double>(bits);
+    plot.series[0].points.push_back({x, std::accumulate(counts + bits, std::end(counts), 0.0) / n});
+    plot.band.insert(plot.band.begin(),
+                     {x, 0, std::min(1.0, (most + 4 * std::sqrt(most) + 3) / n)});
+  }
+  return plot;
+}
+
 }  // namespace
 
 CheckDefinition low_bits_check() {
-  return {check_low_bits, kIndependence | kAllowance | kContinuous | kMake | kBinDensity | kValues};
+  return {check_low_bits, kIndependence | kAllowance | kContinuous | kMake | kBinDensity | kValues,
+          nullptr, plot_low_bits};
 }
 
 }  // namespace randassay::stats

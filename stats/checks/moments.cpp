@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <numbers>
@@ -15,7 +16,9 @@
 #include <randassay/error.hpp>
 
 #include "stats/checks/checks.hpp"
+#include "stats/checks/figures.hpp"
 #include "stats/numerics/tails.hpp"
+#include "stats/scores/score_law.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -126,14 +129,67 @@ std::string scale_text(const Evidence& evidence) {
   return evidence.bins().is_normal() ? "" : "on the normal scale";
 }
 
-Check hermite_check(const Evidence& evidence, std::string name, const ScoreTest& test,
-                    Effect effect, const std::string& what) {
+constexpr std::array kMomentNames = {"mean", "standard deviation", "skewness", "excess kurtosis"};
+
+// The ordinary moment, if it is known to be off in the direction that the test has found.
+bool describe_moment(const Evidence& evidence, Moment moment, Check& check) {
+  if (score_law_of(evidence.bins()) != nullptr) return false;
+  Figure seen = seen_figures(evidence)[moment];
+  Figure due = due_figures(evidence.bins())[moment];
+  const double gap = seen.value - due.value;
+  const double error = seen.error + due.error;
+  if (!(std::abs(gap) > 20 * error) || gap * check.statistic < 0) return false;
+  for (Figure* figure : {&seen, &due})
+    figure->error = std::max(figure->error, std::min(std::abs(gap) / 2000, 0.1));
+  check.detail =
+      fmt::format("the {} is {}, where {} is due", kMomentNames[moment], seen.text(), due.text());
+  check.effect = {kMomentNames[moment], seen.value, due.value};
+  return true;
+}
+
+// The same moment of the normal scores, which the tests' means tell while none is far off.
+bool describe_normal_scores(const Evidence& evidence, Moment moment, Check& check) {
+  std::array<double, 4> hermite{};
+  for (int k = 0, factorial = 1; k < 4; ++k, factorial *= k + 1)
+    hermite[k] = factorial * test_hermite(evidence, k + 1).effect();
+  if (std::ranges::any_of(hermite, [](double each) { return std::abs(each) > 0.3; })) return false;
+  Moments moments;
+  moments.add({1, 0, hermite[0], hermite[1] + 1, hermite[2] + 3 * hermite[0],
+               hermite[3] + 6 * hermite[1] + 3});
+  const std::array seen = {moments.mean(), std::sqrt(moments.variance()), moments.skewness(),
+                           moments.excess_kurtosis()};
+  const double due = moment == kDeviation ? 1 : 0;
+  const double gap = seen[moment] - due;
+  // Otherwise the test has seen the other moments more than this one.
+  if (!(gap / hermite[moment] > 0.3)) return false;
+  check.effect = {kMomentNames[moment] + std::string(" of the normal scores"), seen[moment], due};
+  check.detail = fmt::format("the {} is {}, where {} is due", check.effect->quantity,
+                             Figure{seen[moment], std::abs(gap) / 200}.text(), due);
+  return true;
+}
+
+Check check_moment(const Evidence& evidence, std::string name, Moment moment) {
+  const ScoreTest test = test_hermite(evidence, moment + 1);
   const double errors = test.standard_errors(evidence.n());
-  const std::string scale = evidence.bins().is_normal() ? "" : ", " + scale_text(evidence);
-  effect.quantity += " of the normal scores";
-  return measured({std::move(name), errors, test.log_p,
-                   fmt::format("{}{} ({:.3g} standard errors)", what, scale, std::abs(errors))},
-                  std::move(effect));
+  Check check = measured({std::move(name), errors, test.log_p, ""},
+                         {"test statistic, in standard errors", errors, 0});
+  if (test.log_p > std::log(1e-3)) {
+    check.detail = fmt::format("the {} does not stand out", kMomentNames[moment]);
+  } else if (!describe_moment(evidence, moment, check) &&
+             (evidence.bins().law().discrete() ||
+              !describe_normal_scores(evidence, moment, check))) {
+    const std::array<std::string, 2> plainly = {
+        errors > 0 ? "the values lie too high in the law" : "the values lie too low in the law",
+        errors > 0 ? "the values lie too far out in the law's tails"
+                   : "the values lie too near the law's median"};
+    check.detail =
+        moment <= kDeviation
+            ? plainly[moment]
+            : fmt::format("the values fail the test of {}, as another fault can make them",
+                          check.name);
+  }
+  check.detail += fmt::format(" ({:.1f} standard errors)", std::abs(errors));
+  return check;
 }
 
 // The mean of a score that is caught 99 times in 100, in units of the score's variance.
@@ -182,37 +238,21 @@ Score likelihood_score(const BinnedLaw& bins, const Change& change, double step)
   return {};
 }
 
-Check check_mean(const Evidence& evidence) {
-  const ScoreTest test = test_hermite(evidence, 1);
-  return hermite_check(evidence, "mean", test, {"mean", test.effect(), 0},
-                       fmt::format("the mean is shifted by {:+.3g} sd", test.effect()));
-}
-
+Check check_mean(const Evidence& evidence) { return check_moment(evidence, "mean", kMean); }
 Check check_variance(const Evidence& evidence) {
-  const ScoreTest test = test_hermite(evidence, 2);
-  const ScoreTest shift = test_hermite(evidence, 1);
-  const double ratio = std::sqrt(std::max(0.0, 1 + 2 * test.effect() - shift.mean * shift.mean));
-  return hermite_check(evidence, "variance", test, {"standard deviation", ratio, 1},
-                       fmt::format("the scale (sd) is off by {:+.3g}%", 100 * (ratio - 1)));
+  return check_moment(evidence, "variance", kDeviation);
 }
-
 Check check_skewness(const Evidence& evidence) {
-  const ScoreTest test = test_hermite(evidence, 3);
-  return hermite_check(evidence, "skewness", test, {"skewness", 6 * test.effect(), 0},
-                       fmt::format("the skewness is off by {:+.3g}", 6 * test.effect()));
+  return check_moment(evidence, "skewness", kSkewness);
 }
-
 Check check_kurtosis(const Evidence& evidence) {
-  const ScoreTest test = test_hermite(evidence, 4);
-  return hermite_check(evidence, "kurtosis", test, {"excess kurtosis", 24 * test.effect(), 0},
-                       fmt::format("the kurtosis is off by {:+.3g}, so the tails are {}",
-                                   24 * test.effect(), test.mean < 0 ? "light" : "heavy"));
+  return check_moment(evidence, "kurtosis", kKurtosis);
 }
 
 Check check_parameters(const Evidence& evidence) {
   const BinnedLaw& bins = evidence.bins();
   const Distribution& distribution = bins.distribution();
-  Check check = unjudged("parameters", "no small change of a parameter shows in this type");
+  Check check = unjudged("parameters", "the law has no parameter whose small change would show");
   double tried = 0;
   const auto test_change = [&](const std::string& what, Effect effect, const Change& change,
                                double step) {
@@ -223,14 +263,18 @@ Check check_parameters(const Evidence& evidence) {
     ++tried;
     // Where two changes explain the values equally, the first keeps the credit.
     if (tried > 1 && test.log_p >= 1.02 * check.log_p) return;
-    // The estimate is linear, and so good for a small change only. The first step was 1%.
-    const std::string size = std::abs(test.effect()) < 20 * step
-                                 ? fmt::format("by about {:+.3g}", test.effect())
-                                 : (errors > 0 ? "upward" : "downward");
-    check = {"parameters", errors, test.log_p,
-             fmt::format("{} {} ({:.3g} standard errors)", what, size, std::abs(errors))};
+    // The estimate is linear, and so good only where the change moves the law by little.
+    const bool is_small = errors * errors < 0.01 * evidence.n();
+    check = {
+        "parameters", errors, test.log_p,
+        fmt::format("{} ({:.1f} standard errors)",
+                    is_small ? fmt::format("the values fit better with {} changed by about {:+.2g}",
+                                           what, test.effect())
+                             : "the values are far from the law with these parameters",
+                    std::abs(errors))};
     effect.seen = effect.due + test.effect();
-    check.effect = std::move(effect);
+    check.effect =
+        is_small ? std::move(effect) : Effect{"test statistic, in standard errors", errors, 0};
   };
   const std::vector<std::string> names = distribution.parameter_names();
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -240,14 +284,13 @@ Check check_parameters(const Evidence& evidence) {
       const long double changed = distribution.exact_parameters()[i] + step;
       return bins.splits_of(distribution.with_parameter(i, changed));
     };
-    test_change(names[i] + " is off", {names[i], 0, value}, change,
-                value == 0 ? 1e-2 : 1e-2 * std::abs(value));
+    test_change(names[i], {names[i], 0, value}, change, value == 0 ? 1e-2 : 1e-2 * std::abs(value));
   }
   const Change shift = [&](double step) {
     return [&bins, step](double x) { return bins.split(x - step); };
   };
   if (!distribution.is_discrete()) {
-    test_change("the values are shifted", {"shift"}, shift,
+    test_change("their location", {"shift"}, shift,
                 1e-2 * (bins.law().upper_quantile(0.25) - bins.law().quantile(0.25)));
   }
   check.log_p = log_smallest_of(check.log_p, tried);

@@ -48,7 +48,7 @@ std::string band_text(const Evidence& evidence, Band band) {
     }
     return evidence.bins().size();
   };
-  return evidence.event_text(edge(band.from), edge(band.to)).substr(1);
+  return evidence.range_text(edge(band.from), edge(band.to));
 }
 
 Check check_pairs(const Evidence& evidence) {
@@ -81,8 +81,8 @@ Check check_pairs(const Evidence& evidence) {
   if (rectangles == 0) return unjudged("pairs", "the values do not vary enough");
   return worst.check(
       "pairs", log_smallest_of(Unevenness(evidence).of_pairs(n).apply(-divergence), 2 * rectangles),
-      fmt::format("the share of pairs with {} followed by {}", band_text(evidence, place.first),
-                  band_text(evidence, place.second)),
+      fmt::format("the share of neighbours where {} for the first and {} for the second",
+                  band_text(evidence, place.first), band_text(evidence, place.second)),
       {.lag = 1});
 }
 

@@ -115,10 +115,10 @@ Check check_stuck(const Evidence& evidence) {
     check.place = evidence.place(bin, bin + 1);
     check.place.first = ~sketch.peaks().first_stuck[counter];
     check.log_p = log_p;
-    check.detail = fmt::format(
-        "{} values or more lie in constant runs, as if left unwritten, from {}; they have {}",
-        with_commas(groups * kGroup), index_text(sketch.peaks().first_stuck[counter]),
-        evidence.event_text(bin, bin + 1).substr(1));
+    check.detail =
+        fmt::format("{} values or more with {} lie in constant runs, as if left unwritten, from {}",
+                    with_commas(groups * kGroup), evidence.range_text(bin, bin + 1),
+                    index_text(sketch.peaks().first_stuck[counter]));
   }
   check.log_p = log_smallest_of(check.log_p, bins.size());
   return check;
@@ -152,11 +152,33 @@ Check check_repeats(const Evidence& evidence) {
                    .last = matches[end - 1].index + length - 1,
                    .lag = matches[first].distance};
     check.detail = fmt::format(
-        "a block is repeated: values from index {} to {} come again {} places later, at {} anchors",
+        "a block is repeated: values from index {} to {} come again {} places later, at {} of the "
+        "places that were compared",
         with_commas(matches[first].index), with_commas(matches[end - 1].index + length - 1),
         with_commas(matches[first].distance), with_commas(end - first));
   }
   return check;
+}
+
+Plot plot_repeats(const Evidence& evidence, const Check& check) {
+  constexpr std::size_t kMostDrawn = 200;
+  Plot plot{"Values that come again",
+            "Each point is a few values that come again later. None are due.",
+            {"index of the first copy", false, true},
+            {"index of the second", false, true},
+            {{"seen", {}, Series::Style::dots}, {"the same place", {}, Series::Style::reference}},
+            {},
+            {check.name}};
+  const std::vector<Match> matches = find_matches(*evidence.sketch().kept_anchors());
+  for (std::size_t i = 0; i < matches.size(); i += matches.size() / kMostDrawn + 1) {
+    plot.series[0].points.push_back({static_cast<double>(matches[i].index),
+                                     static_cast<double>(matches[i].index + matches[i].distance)});
+  }
+  for (const double end : {0.0, static_cast<double>(evidence.sketch().n())}) {
+    plot.series[1].points.push_back({end, end});
+    plot.band.push_back({end, end, end});
+  }
+  return plot;
 }
 
 Claims power_of_repeats(const Evidence& evidence, double log_threshold) {
@@ -251,7 +273,8 @@ CheckDefinition stuck_check() {
   return {check_stuck, kIndependence | kMake | kBinDensity | kValues};
 }
 CheckDefinition repeats_check() {
-  return {check_repeats, kIndependence | kMake | kBinDensity | kValues, power_of_repeats};
+  return {check_repeats, kIndependence | kMake | kBinDensity | kValues, power_of_repeats,
+          plot_repeats};
 }
 CheckDefinition collisions_check() {
   return {check_collisions, kIndependence | kAllowance | kMake | kBinDensity | kValues,

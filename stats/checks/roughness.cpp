@@ -75,7 +75,7 @@ Check check_sums(const Evidence& evidence, std::string name, Bound bound,
   const Sum& worst = *std::ranges::min_element(sums, {}, log_p);
   return measured(
       {std::move(name), worst.squares, log_smallest_of(log_p(worst), sums.size()),
-       fmt::format("the counts in {} bins have a chi-square of {} {:.4g}, where {} is expected",
+       fmt::format("the counts in {} bins have a chi-square of {} {:.1f}, where {} is expected",
                    worst.degrees + 1, meaning, worst.squares, worst.degrees)},
       {"chi-square", worst.squares, worst.degrees});
 }

@@ -7,7 +7,7 @@
 
 namespace randassay::stats {
 
-// The values' mean and deviation, from the middles of their bins, and their exact range.
+// The values' range, and their mean and deviation to the digits that are known.
 std::optional<Fact> summarize(const Evidence& evidence);
 
 }  // namespace randassay::stats

@@ -9,9 +9,12 @@
 #include "stats/checks/best_make.hpp"
 #include "stats/checks/checks.hpp"
 #include "stats/checks/coarseness.hpp"
+#include "stats/checks/failure_plot.hpp"
 #include "stats/checks/order/common.hpp"
 #include "stats/checks/plots.hpp"
 #include "stats/checks/summary.hpp"
+#include "stats/diagnosis/diagnose.hpp"
+#include "stats/diagnosis/findings.hpp"
 #include "stats/scores/score_law.hpp"
 #include "stats/tokens/binned.hpp"
 #include "support/threads.hpp"
@@ -130,6 +133,28 @@ void note_strict_failures(std::span<const Job> strict, double log_threshold, Rep
                          worst->result.detail);
 }
 
+// Puts the picture of a wrong law in place of the residuals, which may not show it.
+void show_wrong_law(const Evidence& evidence, std::span<const Check> checks, Report& report) {
+  const Check* strongest = nullptr;
+  Names failed;
+  // A value out of bounds has a p-value of 0, however slight the fault that put it there.
+  const auto rank = [](const Check& check) { return check.name == "bounds" ? 0 : check.log_p; };
+  for (const Check& check : checks) {
+    const bool is_shown = is_of_counts(check.name) || check.name == "extremes" ||
+                          check.name == "bounds" || check.name == "zeros";
+    if (check.verdict != Verdict::fail || !is_shown) continue;
+    failed.push_back(check.name);
+    if (strongest == nullptr || rank(check) < rank(*strongest)) strongest = &check;
+  }
+  std::optional<Plot> plot =
+      strongest != nullptr ? plot_failure(evidence, *strongest) : std::nullopt;
+  if (!plot) return;
+  plot->checks = failed;
+  std::erase_if(report.plots,
+                [](const Plot& each) { return std::ranges::count(each.checks, "ks") != 0; });
+  report.plots.insert(report.plots.begin(), std::move(*plot));
+}
+
 }  // namespace
 
 void judge_sketch(const Sketch& sketch, const BinnedLaw& bins, const Allowance& allowance,
@@ -199,7 +224,13 @@ void judge_sketch(const Sketch& sketch, const BinnedLaw& bins, const Allowance& 
     if (judged[i].definition.plot != nullptr && check.verdict == Verdict::fail)
       report.plots.push_back(judged[i].definition.plot(chosen, check));
   }
+  show_wrong_law(chosen, std::span(report.checks).subspan(earlier), report);
   tokens::adapt_report(chosen, report);
+  if (report.verdict == Verdict::fail && score_law_of(bins) == nullptr) {
+    std::vector<NamedCheck> named;
+    for (const Job& job : judged) named.push_back({job.result.name, job.definition.run});
+    diagnose(bins, chosen, named, report);
+  }
   if (!report.passed()) return;
 
   note_strict_failures(std::span(jobs).subspan(judged_jobs), log_threshold, report);

@@ -308,6 +308,7 @@ void sketch_window(Sketch& sketch, Partial& partial, std::uint64_t window, const
                reinterpret_cast<std::uint8_t*>(scores + start));
   }
   scanner.flush(*partial.tally);
+  if (window == 0 && size < kWindow) sketch.short_run() = Moments(View(values, size, type_of<T>()));
   sketch.anchors().add({partial.new_anchors.data(), found});
   if (plan.scores.empty() || !is_watched(window)) return;
   for (int i = 0; i < std::min(size, kLowBitValues); ++i)

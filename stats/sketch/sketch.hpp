@@ -13,6 +13,7 @@
 
 #include <randassay/buffer.hpp>
 #include <randassay/detail/sketch/group.hpp>
+#include <randassay/moments.hpp>
 
 #include "stats/order/order_counts.hpp"
 #include "stats/sketch/anchors.hpp"
@@ -108,6 +109,10 @@ class Sketch {
   const Plan& plan() const { return plan_; }
   Partial& partial(unsigned worker);
   AnchorSet& anchors() { return anchors_; }
+  // The exact moments of the first window, if it was counted before it was full. They are not
+  // saved.
+  Moments& short_run() { return short_run_; }
+  const Moments& short_run() const { return short_run_; }
   // Null if the plan has no scores.
   OrderCounts* order() { return order_.get(); }
   const OrderCounts* order() const { return order_.get(); }
@@ -146,6 +151,7 @@ class Sketch {
   std::vector<std::optional<Partial>> partials_;
   AnchorSet anchors_;
   std::unique_ptr<OrderCounts> order_;
+  Moments short_run_;
   std::uint64_t n_ = 0;
   Shape shape_;
 };

@@ -31,7 +31,8 @@ TEST_P(Control, FailsByNameAndFromAPipeAlike) {
   const Shell shell;
   const std::string source = "flawed:" + control.arguments + " -n 2^23";
   const std::string law = control.arguments.substr(control.arguments.find("--dist"));
-  const Outcome direct = shell.run("randassay audit " + source + " --bounds open-closed --json a");
+  const Outcome direct =
+      shell.run("randassay audit " + source + " --bounds open-closed --json a --verbose");
   EXPECT_EQ(direct.status, 1) << direct.out << direct.err;
   EXPECT_THAT(direct.out, HasSubstr("  " + control.check + ": "));
   EXPECT_THAT(shell.read("a"), HasSubstr(control.words));
@@ -48,9 +49,10 @@ TEST_P(Control, FailsByNameAndFromAPipeAlike) {
 INSTANTIATE_TEST_SUITE_P(
     Flawed, Control,
     testing::Values(
-        Case{"Shift", "shift --dist normal --type f32", "mean", "shifted by +0.00"},
-        Case{"ShiftOfLognormal", "shift --dist lognormal --type f64", "parameters", "mu is off"},
-        Case{"Scale", "scale --dist 'normal(5,2)' --type f64", "variance", "off by +0.2"},
+        Case{"Shift", "shift --dist normal --type f32", "mean", "the mean is 0.00"},
+        Case{"ShiftOfLognormal", "shift --dist lognormal --type f64", "parameters",
+             "with mu changed by about +0.00"},
+        Case{"Scale", "scale --dist 'normal(5,2)' --type f64", "variance", "deviation is 2.00"},
         Case{"Lag1", "correlation --variant 1 --dist uniform --type f32", "correlation",
              "at lag 1 "},
         Case{"Lag32", "correlation --variant 32 --dist normal --type f64", "correlation",
@@ -60,10 +62,11 @@ INSTANTIATE_TEST_SUITE_P(
         Case{"Halves", "related_halves --dist uniform --type f32", "lags",
              "4,194,304 places apart"},
         Case{"Lane", "lane --dist normal --type f32", "positions", "modulo 1,021 are higher"},
-        Case{"CutTail", "cut_tail --dist normal --type f32", "extremes", "where 121 more"},
+        Case{"CutTail", "cut_tail --dist normal --type f32", "extremes", "where 121 are expected"},
         Case{"CutUniform", "cut_tail --dist uniform --type f32", "tails", "in the upper tail"},
         Case{"Dent", "dented_tail --dist normal --type f32", "intervals", "% low"},
-        Case{"SumOf48", "sum_of_uniforms --dist normal --type f32", "kurtosis", "tails are light"},
+        Case{"SumOf48", "sum_of_uniforms --dist normal --type f32", "kurtosis",
+             "kurtosis is -0.02"},
         Case{"Nan", "nan --dist uniform --type f64", "non_finite",
              "1 value is NaN, first at index"},
         Case{"Infinity", "infinity --dist uniform --type f32", "non_finite", "+infinity"},

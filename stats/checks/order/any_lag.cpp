@@ -81,7 +81,7 @@ Check describe(const Folded& found, uint64_t distance, const Lags& lags, uint64_
     return measured({kName, errors, log_p,
                      fmt::format("values at a lag of ±{} modulo {} have a correlation of {:+.3g}, "
                                  "on average over the run "
-                                 "({:.3g} standard errors)",
+                                 "({:.1f} standard errors)",
                                  with_commas(distance), with_commas(found.modulus()), correlation,
                                  std::abs(errors))},
                     {"correlation", correlation, 0});
@@ -90,7 +90,7 @@ Check describe(const Folded& found, uint64_t distance, const Lags& lags, uint64_
   const double correlation =
       std::clamp(found.products(distance) / (pairs * found.seen().variance), -1.0, 1.0);
   std::string detail =
-      fmt::format("values {} places apart have a correlation of {:+.2g} ({:.3g} standard errors)",
+      fmt::format("values {} places apart have a correlation of {:+.2g} ({:.1f} standard errors)",
                   with_commas(lags.shortest), correlation, std::abs(errors));
   if (lags.next != 0)
     detail += fmt::format("; a lag of {} would look the same", with_commas(lags.next));
@@ -120,7 +120,7 @@ Check check_folds(const Evidence& evidence, const Laws& laws) {
     }
   }
   if (check.log_p == 0) {
-    check.detail = fmt::format("no lag stands out: the strongest has {:.3g} standard errors",
+    check.detail = fmt::format("no lag stands out: the strongest has {:.1f} standard errors",
                                std::abs(check.statistic));
   }
   return check;
@@ -166,7 +166,7 @@ Check check_neighbours(const Evidence& evidence, const Laws& laws) {
     check = measured(
         {kName, errors, log_p,
          fmt::format("neighbours along axis {}, at a lag of {} in the run, have a correlation of "
-                     "{:+.3g} ({:.3g} standard errors, in {} pairs)",
+                     "{:+.3g} ({:.1f} standard errors, in {} pairs)",
                      axis.number, with_commas(axis.counts.neighbours.layout().stride), correlation,
                      std::abs(errors), with_commas(found.pairs))},
         {"correlation", correlation, 0}, {.lag = 1, .axis = axis.number});

@@ -226,7 +226,7 @@ Check Search::check(std::string name) const {
   std::string detail = fmt::format("{} are {} the rest: their {} is {:.3g}, against {:.3g} (",
                                    part_text(found.place), kWords[found.oddity], effect.quantity,
                                    effect.seen, effect.due);
-  if (found.errors != 0) detail += fmt::format("{:.3g} standard errors, ", std::abs(found.errors));
+  if (found.errors != 0) detail += fmt::format("{:.1f} standard errors, ", std::abs(found.errors));
   detail += fmt::format("in {} values)", with_commas(found.size));
   return measured({std::move(name), found.errors, std::min(0.0, log_p()), std::move(detail)},
                   effect, found.place);

@@ -78,7 +78,7 @@ Check describe(const Planes& planes, std::size_t values) {
   return measured(
       {kName, errors, planes.log_p,
        fmt::format("neighbours lie near a few planes: with u a value's rank from 0 to 1, {} "
-                   "gathers near one value modulo 1 ({:.3g} standard errors)",
+                   "gathers near one value modulo 1 ({:.1f} standard errors)",
                    sum, errors)},
       {"resultant length of " + sum, planes.strength, 0}, {.lag = lag});
 }

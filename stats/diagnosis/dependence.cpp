@@ -1,0 +1,180 @@
+// Causes in the order of the values.
+//
+// One such fault fails many checks: a lane that leans is also a correlation at its period, and
+// values that come twice double the variance of every count. So the strongest finding is taken for
+// the cause, and another is its symptom only if the cause is large enough to bring that about.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <randassay/detail/wording.hpp>
+
+#include "report/wording.hpp"
+#include "stats/diagnosis/findings.hpp"
+
+namespace randassay::stats {
+namespace {
+
+// Chance alone takes no check beyond so many standard errors.
+constexpr double kChance = 5;
+// With a higher correlation, values are taken for copies of each other.
+constexpr double kOfCopies = 0.98;
+
+bool is_of_position(const Check& check) {
+  return check.name == "positions" || check.name == "stretches" || check.name == "drift";
+}
+
+bool is_of_link(const Check& check) { return is_of_order(check.name) && !is_of_position(check); }
+
+// A p-value is only a bound, and a weak one for a gross fault.
+double errors_of(const Check& check) {
+  return std::max(strength_of(check), check.name == "tuples" ? 0 : std::abs(check.statistic));
+}
+
+// A check that says more of what it found is preferred, unless another is clearly stronger.
+const Check* strongest(const Findings& findings, std::initializer_list<const char*> names) {
+  const Check* best = nullptr;
+  for (const char* name : names) {
+    const Check* check = findings.open(name);
+    if (check != nullptr && (best == nullptr || errors_of(*check) > 1.2 * errors_of(*best)))
+      best = check;
+  }
+  return best;
+}
+
+// In the run, or 0 if it is not known.
+std::uint64_t distance_of(const Check& link, const Shape& shape) {
+  if (link.place.axis) return row_major_strides(shape)[*link.place.axis];
+  return link.place.lag.value_or(0);
+}
+
+// Whether the linked values lie at one index or in one lane of those that differ.
+bool share_a_part(const Check& link, const Check& position, const Shape& shape) {
+  const Place& part = position.place;
+  if (part.axis && link.place.axis) return part.axis != link.place.axis;
+  const std::uint64_t period = part.axis ? row_major_strides(shape)[*part.axis] * shape[*part.axis]
+                                         : part.period.value_or(0);
+  const std::uint64_t distance = distance_of(link, shape);
+  return period != 0 && distance != 0 && distance % period == 0;
+}
+
+// The failures of the law's checks that chance explains, once counts vary so many times more.
+Names overdispersed(const Findings& findings, double inflation) {
+  return findings.open_where([&](const Check& check) {
+    if (check.name == "chi_square" || check.name == "too_even") return inflation > 1.05;
+    return !is_of_order(check.name) && strength_of(check) < kChance * std::sqrt(inflation);
+  });
+}
+
+void explain_position(Findings& findings, const Check& found) {
+  const Report& report = findings.report();
+  const Place& place = found.place;
+  const auto n = static_cast<double>(report.n);
+  double share = 1.0 / static_cast<double>(place.period.value_or(1));
+  if (place.axis) share = 1.0 / static_cast<double>(report.shape[*place.axis]);
+  if (place.last) share = std::min(0.5, static_cast<double>(*place.last - *place.first + 1) / n);
+  const double errors = errors_of(found);
+  const Check* ks = report.find("ks");
+  // A part that is far off can fail any check, though it moves the CDF by its share at most.
+  const bool is_gross = errors > 0.3 * std::sqrt(share * n) &&
+                        (ks == nullptr || ks->statistic < 4 * share + 3 / std::sqrt(n));
+  const Names symptoms = findings.open_where([&](const Check& check) {
+    if (is_of_position(check)) return true;
+    if (is_of_link(check)) {
+      return share_a_part(check, found, report.shape) ||
+             errors_of(check) < 6 * errors * errors / std::sqrt(n) + 1.5 * kChance;
+    }
+    return check.violations == 0 &&
+           (is_gross || strength_of(check) < 2 * errors * std::sqrt(share / (1 - share)) + kChance);
+  });
+  const bool is_stretch = place.last.has_value();
+  findings.explain(
+      {.kind = "position",
+       .text = reporting::as_sentence(found.detail),
+       .place = place,
+       .title = is_stretch ? "a stretch that differs" : "a lane or an index that differs",
+       .origin = is_stretch ? "A last partial block that takes another path usually does this, or "
+                              "a parameter or a state that changes between calls."
+                            : "A thread, a lane of a vector or a remainder loop that takes another "
+                              "path usually does this, or streams whose seeds are too alike.",
+       .advice = "Find which thread, block or call writes those values, and audit them alone."},
+      Names{found.name} + symptoms);
+}
+
+void explain_link(Findings& findings, const Check& found) {
+  const Report& report = findings.report();
+  const auto n = static_cast<double>(report.n);
+  const std::uint64_t distance = distance_of(found, report.shape);
+  const double copies = n / static_cast<double>(std::max<std::uint64_t>(distance, 1));
+  const bool is_linear = found.name == "correlation" || found.name == "lags";
+  const bool is_measured = is_linear || found.name == "magnitudes";
+  const double r = is_measured ? found.effect->seen : errors_of(found) / std::sqrt(n);
+  if (is_linear && r > kOfCopies && distance != 0) {
+    return explain_repeat(findings, found,
+                          fmt::format("The values come again {} places later: {}.",
+                                      detail::with_commas(distance), found.detail),
+                          copies);
+  }
+  const double size = std::min(std::abs(r), 0.999);
+  const double inflation = 1 + 2 * size * std::min(copies, 1 / (1 - size));
+  const Names symptoms = findings.open_where([&](const Check& check) {
+    if (!is_of_position(check)) return is_of_link(check);
+    return share_a_part(found, check, report.shape) ||
+           errors_of(check) < 1.6 * kChance * std::sqrt(inflation);
+  });
+  Diagnosis cause{
+      .kind = "correlation",
+      .text = reporting::as_sentence(found.detail),
+      .place = found.place,
+      .title = "values that depend on each other",
+      .origin = is_linear ? "Threads or calls that share a key, or part of a range of counters, "
+                            "usually do this, as does a uniform that is used twice."
+                          : "A weak engine, such as a short congruential one, usually does this, "
+                            "as do values that are made from the same few uniforms.",
+      .advice =
+          "Compare the distance with the sizes of your calls, rows and blocks. Test the engine "
+          "by itself with `randassay bits` and `randassay streams`."};
+  // The folds that find a far lag have at most 512 standard errors, and so a larger error.
+  if (is_measured)
+    cause.estimates = {{"correlation", r, 3 * std::abs(r / found.statistic) + size / 50, 0}};
+  findings.explain(std::move(cause),
+                   Names{found.name} + symptoms + overdispersed(findings, inflation));
+}
+
+}  // namespace
+
+void explain_repeat(Findings& findings, const Check& found, std::string text, double copies) {
+  const Names of_order =
+      findings.open_where([](const Check& check) { return is_of_order(check.name); });
+  const auto distance = static_cast<double>(distance_of(found, findings.report().shape));
+  findings.explain(
+      {.kind = "repeat",
+       .text = std::move(text),
+       .estimates = {{"distance", distance}},
+       .place = found.place,
+       .title = "values that come again",
+       .origin =
+           "A call that does not advance its counter usually does this, or threads that share "
+           "a key, or an engine whose period is that short.",
+       .advice = "Compare the distance with the sizes of your calls, rows and blocks, and advance "
+                 "the offset by all the words that a call can use."},
+      Names{found.name, "repeats", "collisions"} + of_order + overdispersed(findings, copies));
+}
+
+void explain_dependence(Findings& findings) {
+  if (const Check* linear = strongest(findings, {"correlation", "lags"});
+      linear != nullptr && linear->effect->seen > kOfCopies)
+    explain_link(findings, *linear);
+  for (int turn = 0; turn < 2; ++turn) {
+    const Check* position = strongest(findings, {"stretches", "positions", "drift"});
+    const Check* link =
+        strongest(findings, {"correlation", "lags", "magnitudes", "pairs", "tuples"});
+    if (position != nullptr && (link == nullptr || errors_of(*position) > errors_of(*link))) {
+      explain_position(findings, *position);
+    } else if (link != nullptr) {
+      explain_link(findings, *link);
+    }
+  }
+}
+
+}  // namespace randassay::stats

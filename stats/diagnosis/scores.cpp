@@ -1,0 +1,103 @@
+// Causes for tokens, and for other values that each have a law of their own.
+//
+// Their laws are gone by the time of the report, so none can be fitted again. But under a cause,
+// its own check is the most powerful. A cause is named only if no other check is stronger.
+#include <algorithm>
+
+#include "report/wording.hpp"
+#include "stats/diagnosis/diagnose.hpp"
+#include "stats/diagnosis/findings.hpp"
+
+namespace randassay::stats {
+namespace {
+
+// Names the cause for all open checks of the law, unless one has over so many standard errors.
+void explain_if_strongest(Findings& findings, const Check& found, double errors, Diagnosis cause) {
+  const Names of_law = findings.open_where([&](const Check& check) {
+    return !is_of_order(check.name) && (check.violations == 0 || &check == &found);
+  });
+  if (std::ranges::any_of(of_law, [&](const std::string& name) {
+        return name != found.name && strength_of(*findings.open(name)) > errors;
+      })) {
+    return;
+  }
+  cause.text = reporting::as_sentence(found.detail);
+  cause.place = found.place;
+  findings.explain(std::move(cause), Names{found.name} + of_law);
+}
+
+Diagnosis missing_rare_classes() {
+  return {.kind = "cut_tail",
+          .text = "",
+          .title = "rare classes that never come",
+          .origin =
+              "Noise from a uniform of 24 bits or fewer has a floor, which rare classes cannot "
+              "overcome; and a cumulative sum in a narrow type stops growing before them.",
+          .advice = "Make the noise and the sums in a wider type."};
+}
+
+void explain_cut(Findings& findings, const Check& cut) {
+  const Place& place = cut.place;
+  // A fault at a cut also moves the other classes, by about as much.
+  const double errors = 2 * strength_of(cut);
+  if (place.parameter == "probability, rarest first")
+    return explain_if_strongest(findings, cut, errors, missing_rare_classes());
+  if (place.parameter != "rank less top_k" || *place.high > 16) return;
+  if (cut.violations == 0 && cut.effect->seen > 0) return;
+  explain_if_strongest(
+      findings, cut, errors,
+      {.kind = "parameter",
+       .text = "",
+       .estimates = {{"change in top_k", *place.high > 0 ? *place.high : *place.low - 1, 0, 0}},
+       .title = "another top_k",
+       .origin =
+           "A comparison with the kth largest logit that is strict where it should not be, or "
+           "an index that is off by one, usually does this.",
+       .advice = "Count the classes that the sampler keeps, for one row without ties."});
+}
+
+// The sum of likelihood scores is the best test of its parameter.
+void explain_likelihood(Findings& findings, const Check& found) {
+  if (!found.effect) return;
+  const auto& [quantity, seen, due] = *found.effect;
+  const double errors = std::abs(found.statistic);
+  explain_if_strongest(
+      findings, found, errors + 1,
+      {.kind = "parameter",
+       .text = "",
+       .estimates = {{quantity, seen, std::abs(seen - due) * (3 / errors + 0.1), due}},
+       .title = "another value of a parameter",
+       .origin = "A parameter that is applied twice, rounded to a narrow type or taken in another "
+                 "convention usually does this.",
+       .advice = "Check the parameter as the sampler receives it."});
+}
+
+}  // namespace
+
+void explain_classes(Findings& findings) {
+  if (const Check* cut = findings.open("cut")) explain_cut(findings, *cut);
+  const Check* ranks = findings.open("ranks");
+  if (ranks == nullptr || !ranks->effect || ranks->effect->seen > ranks->effect->due / 10) return;
+  const Place& place = ranks->place;
+  if (place.parameter == "rank" ? *place.high > *place.low : place.low == 0)
+    explain_if_strongest(findings, *ranks, 1.2 * strength_of(*ranks), missing_rare_classes());
+}
+
+void diagnose_scores(Report& report) {
+  if (report.verdict != Verdict::fail) return;
+  Findings findings(report);
+  explain_dependence(findings);
+  explain_classes(findings);
+  for (const char* name : {"temperature", "parameters"}) {
+    if (const Check* check = findings.open(name)) explain_likelihood(findings, *check);
+  }
+  const std::uint64_t few = std::max<std::uint64_t>(10, report.n / 1000);
+  for (const std::string& name : findings.open_where([&](const Check& check) {
+         return check.violations != 0 && (check.violations <= few || check.name == "non_finite");
+       })) {
+    explain_impossible(findings, *findings.open(name));
+  }
+  findings.conclude();
+}
+
+}  // namespace randassay::stats
