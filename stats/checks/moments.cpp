@@ -138,7 +138,7 @@ bool describe_moment(const Evidence& evidence, Moment moment, Check& check) {
   Figure due = due_figures(evidence.bins())[moment];
   const double gap = seen.value - due.value;
   const double error = seen.error + due.error;
-  if (!(std::abs(gap) > 20 * error) || gap * check.statistic < 0) return false;
+  if (!(std::abs(gap) > 8 * error) || gap * check.statistic < 0) return false;
   for (Figure* figure : {&seen, &due})
     figure->error = std::max(figure->error, std::min(std::abs(gap) / 2000, 0.1));
   check.detail =

@@ -169,7 +169,8 @@ void explain_dependence(Findings& findings) {
     const Check* position = strongest(findings, {"stretches", "positions", "drift"});
     const Check* link =
         strongest(findings, {"correlation", "lags", "magnitudes", "pairs", "tuples"});
-    if (position != nullptr && (link == nullptr || errors_of(*position) > errors_of(*link))) {
+    // A part that is far off has nearly as many standard errors as a correlation.
+    if (position != nullptr && (link == nullptr || errors_of(*position) > 0.7 * errors_of(*link))) {
       explain_position(findings, *position);
     } else if (link != nullptr) {
       explain_link(findings, *link);

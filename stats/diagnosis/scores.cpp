@@ -56,7 +56,7 @@ void explain_cut(Findings& findings, const Check& cut) {
        .advice = "Count the classes that the sampler keeps, for one row without ties."});
 }
 
-// The sum of likelihood scores is the best test of its parameter.
+// For a check that is the best test of one parameter.
 void explain_likelihood(Findings& findings, const Check& found) {
   if (!found.effect) return;
   const auto& [quantity, seen, due] = *found.effect;
@@ -90,6 +90,16 @@ void diagnose_scores(Report& report) {
   explain_classes(findings);
   for (const char* name : {"temperature", "parameters"}) {
     if (const Check* check = findings.open(name)) explain_likelihood(findings, *check);
+  }
+  // Another location or scale moves one moment of the normal scores, and leaves the rest.
+  const auto moments = std::ranges::count_if(report.checks, [](const Check& check) {
+    return (check.name == "mean" || check.name == "variance" || check.name == "skewness" ||
+            check.name == "kurtosis") &&
+           check.log_p < std::log(1e-3);
+  });
+  for (const char* name : {"mean", "variance"}) {
+    if (const Check* check = findings.open(name); check != nullptr && moments == 1)
+      explain_likelihood(findings, *check);
   }
   const std::uint64_t few = std::max<std::uint64_t>(10, report.n / 1000);
   for (const std::string& name : findings.open_where([&](const Check& check) {

@@ -212,7 +212,7 @@ TEST(Integers, OneImpossibleValue) {
     EXPECT_THAT(report.find("bounds")->detail, HasSubstr(words));
   };
   expect_impossible(draw(kN, std::discrete_distribution({1.0, 0.0, 2.0})), 1,
-                    Categorical({1, 0, 2}), "P(1) is too high");
+                    Categorical({1, 0, 2}), "at index 777 is class 1");
   expect_impossible(draw(kN, std::poisson_distribution(2.0)), -1, Poisson(2), "index 777");
   expect_impossible(rounded<double>(draw(kN, std::poisson_distribution(2.0))), 2.5, Poisson(2),
                     "not whole");

@@ -213,14 +213,14 @@ TEST(Allowance, AToleranceExcusesNeitherAWildValueNorLostBits) {
 
 TEST(Summary, GivesTheRangeMeanAndDeviation) {
   const Report report = audit(std::vector<int>{1, 2, 3, 6}, UniformInt(1, 6));
-  EXPECT_EQ(report.facts.back().value, "from 1 to 6, mean 3, sd 1.8708");
+  EXPECT_EQ(report.facts.back().value, "from 1 to 6, mean 3.0000, sd 1.8708");
 }
 
 TEST(Matcher, ExplainsAFailure) {
   testing::StringMatchResultListener listener;
   EXPECT_FALSE(
       ExplainMatchResult(FollowsDistribution(Normal(1, 1)), draw(1000, polar<float>), &listener));
-  EXPECT_THAT(listener.str(), HasSubstr("the mean is shifted by -"));
+  EXPECT_THAT(listener.str(), HasSubstr("The values follow normal(0.0"));
 }
 
 }  // namespace

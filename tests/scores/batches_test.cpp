@@ -60,8 +60,8 @@ TEST(Batches, MayMixLawsAndPlainUpdates) {
   };
   EXPECT_THAT(run(0, 0, 1), Passes());
   EXPECT_EQ(run(0, 0, 1).n, 60'000);
-  EXPECT_THAT(run(0.1, 0, 1), FailsWith("mean", "shifted"));
-  EXPECT_THAT(run(0, 0.1, 1), FailsWith("mean", "shifted"));
+  EXPECT_THAT(run(0.1, 0, 1), FailsWith("mean", "is 0.0"));
+  EXPECT_THAT(run(0, 0.1, 1), FailsWith("mean", "is 0.0"));
   EXPECT_THAT(run(0, 0, -1), FailsWith("bounds", "index 20,005 is -1, under exponential(2)"));
 }
 

@@ -277,7 +277,7 @@ TEST(VaryingLaws, FailForABiasOfTwelveStandardErrors) {
   const auto z = draw_each<float>(kN, [&](std::size_t i, Engine& e) {
     return wide[i] * (12 / std::sqrt(kN) + ziggurat<double>(e));
   });
-  EXPECT_THAT(audit(z, Normal(0, wide)), FailsWith("mean", "shifted by +0.02"));
+  EXPECT_THAT(audit(z, Normal(0, wide)), FailsWith("mean", "scores is 0.02"));
 
   const std::vector<double> shapes = log_uniforms(kN, 0.02, 2);
   const double scale = 1 + 12 / std::sqrt(sum(shapes, std::identity()));
