@@ -58,6 +58,13 @@ void account_for_failures(Report& report) {
   }
   if (!rest.empty()) {
     std::ranges::stable_sort(rest, {}, &Check::log_p);
+    // A finding that says where is worth more than one that is a little stronger.
+    const auto located = std::ranges::find_if(rest, [&](const Check* check) {
+      const Place& place = check->place;
+      return (place.low || place.first || place.lag || place.index) &&
+             check->log_p <= rest[0]->log_p / 2;
+    });
+    if (located != rest.end()) std::rotate(rest.begin(), located, located + 1);
     unexplained.text = reporting::as_sentence(rest[0]->detail);
     unexplained.place = rest[0]->place;
     unexplained.title = "a failure of " + rest[0]->name;

@@ -17,6 +17,7 @@ using detail::about;
 using detail::with_commas;
 
 constexpr double kExtremeComparisons = 5;
+constexpr double kLeastChance = 1e-300;
 
 const char* extreme_name(End end) { return end == kLow ? "smallest" : "largest"; }
 
@@ -155,15 +156,14 @@ Check check_extremes(const Evidence& evidence) {
     const std::int64_t at = evidence.bins().format().nearest(x);
     const Probability this_far = end == kLow ? null.below(at + 1) : null.from(at);
     const Probability further = end == kLow ? null.below(at) : null.from(at + 1);
-    keep_worse(check, log_binomial_at_least(1, n, this_far.most), x,
-               {"count of values so far out", 1, n * this_far.ideal},
-               fmt::format("the {} value, {}, is an outlier: a sound run goes so far with a chance "
-                           "of {}{}",
-                           extreme_name(end), evidence.value_text(x),
-                           n * this_far.ideal > 1e-300
-                               ? fmt::format("{:.2g}", -std::expm1(-n * this_far.ideal))
-                               : "next to none",
-                           first_unusual(evidence, end)));
+    keep_worse(
+        check, log_binomial_at_least(1, n, this_far.most), x,
+        {"count of values so far out", 1, n * this_far.ideal},
+        fmt::format(
+            "the {} value, {}, is an outlier: a sound run goes so far with a chance of {:.2g}{}{}",
+            extreme_name(end), evidence.value_text(x),
+            std::max(kLeastChance, -std::expm1(-n * this_far.ideal)),
+            n * this_far.ideal < kLeastChance ? " or less" : "", first_unusual(evidence, end)));
     keep_worse(
         check, log_binomial_at_most(0, n, further.least), x,
         {"count of values further out", 0, n * further.ideal},
@@ -211,8 +211,9 @@ Check check_zeros(const Evidence& evidence) {
   const double log_p = log_binomial_at_least(zeros.seen, zeros.trials, zeros.chance.most);
   return measured(
       {"zeros", zeros.seen, log_p,
-       fmt::format("{} of the values are exactly 0, and a sound sampler gives up to {} on average",
-                   with_commas(zeros.seen), about(zeros.trials * zeros.chance.most))},
+       fmt::format("{} of the values {} exactly 0, and a sound sampler gives up to {} on average",
+                   with_commas(zeros.seen), zeros.seen == 1 ? "is" : "are",
+                   about(zeros.trials * zeros.chance.most))},
       {"count of zeros", zeros.seen, zeros.trials * zeros.chance.ideal}, {.low = 0, .high = 0});
 }
 

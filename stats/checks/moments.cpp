@@ -182,11 +182,11 @@ Check check_moment(const Evidence& evidence, std::string name, Moment moment) {
         errors > 0 ? "the values lie too high in the law" : "the values lie too low in the law",
         errors > 0 ? "the values lie too far out in the law's tails"
                    : "the values lie too near the law's median"};
-    check.detail =
-        moment <= kDeviation
-            ? plainly[moment]
-            : fmt::format("the values fail the test of {}, as another fault can make them",
-                          check.name);
+    check.detail = moment <= kDeviation ? plainly[moment]
+                                        : fmt::format(
+                                              "the counts lean the way that a {} {} would move "
+                                              "them, though other faults do that too",
+                                              errors > 0 ? "higher" : "lower", check.name);
   }
   check.detail += fmt::format(" ({:.1f} standard errors)", std::abs(errors));
   return check;

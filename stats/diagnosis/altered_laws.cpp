@@ -211,7 +211,9 @@ class Alterations {
     const double high = is_cut[kHigh] ? *cause.place.high : high_;
     const std::string ending =
         fmt::format("The values follow the law, but {}", fmt::join(clauses, ", and "));
-    const double penalty = 6 + 4 * static_cast<double>(clauses.size());
+    // A cut seldom takes much of the law.
+    const double penalty =
+        6 + (lost[kLow] + lost[kHigh] < 0.01 ? 4 : 8) * static_cast<double>(clauses.size());
 
     // A continuous law ends a little beyond the extremes.
     const bool is_whole = stated_.is_discrete();

@@ -110,10 +110,11 @@ void explain_link(Findings& findings, const Check& found) {
   const bool is_measured = is_linear || found.name == "magnitudes";
   const double r = is_measured ? found.effect->seen : errors_of(found) / std::sqrt(n);
   if (is_linear && r > kOfCopies && distance != 0) {
-    return explain_repeat(findings, found,
-                          fmt::format("The values come again {} places later: {}.",
-                                      detail::with_commas(distance), found.detail),
-                          copies);
+    return explain_repeat(
+        findings, found,
+        fmt::format("The values come again {} places later: their correlation is {:.2f}.",
+                    detail::with_commas(distance), r),
+        copies);
   }
   const double size = std::min(std::abs(r), 0.999);
   const double inflation = 1 + 2 * size * std::min(copies, 1 / (1 - size));

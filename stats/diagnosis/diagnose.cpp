@@ -74,17 +74,18 @@ void diagnose(const BinnedLaw& bins, const Evidence& evidence, std::span<const N
 
 void diagnose_again(Report& report, const Check& impossible) {
   std::vector<Diagnosis> causes = reporting::causes_of(report);
-  std::erase_if(causes, [&](const Diagnosis& cause) {
-    return cause.kind == "unexplained" ||
-           (cause.kind == "impossible_value" && cause.checks[0] == impossible.name);
-  });
   Findings findings(report);
+  Names further;
   for (Diagnosis& cause : causes) {
     const Names symptoms = std::exchange(cause.checks, {});
-    findings.explain(std::move(cause), symptoms);
+    if (cause.kind == "impossible_value" && symptoms[0] == impossible.name) {
+      further = symptoms;
+    } else if (cause.kind != "unexplained") {
+      findings.explain(std::move(cause), symptoms);
+    }
   }
   if (impossible.violations <= std::max<std::uint64_t>(10, report.n / 100))
-    explain_impossible(findings, impossible);
+    explain_impossible(findings, impossible, further);
   findings.conclude();
 }
 

@@ -223,7 +223,8 @@ Hypothesis shifted(const Distribution& law, const Estimate& shift, double misfit
                     .advice = "Remove the offset or, if it is intended, state it with loc=."},
           .law = law,
           .misfit = misfit,
-          .penalty = is_by_one ? 0 : kPerUnknown - 1};
+          // Where a parameter fits as well, a count is seldom shifted, and a real number often.
+          .penalty = is_by_one ? 0 : kPerUnknown + (law.is_discrete() ? 2 : -1)};
 }
 
 }  // namespace
@@ -261,6 +262,8 @@ std::vector<Hypothesis> fit_parameters(const BinnedLaw& bins, const Histogram& h
           estimate_of(names[chosen[k]], fit.unknowns[k], stated.parameters()[chosen[k]]));
     }
     all.push_back(other_parameters(*fit.law, estimates, fit.misfit));
+    // A whole parameter is less often spoilt than one that can be rounded.
+    if (unknowns[0].is_whole) all.back().penalty += 1;
   };
   for (std::size_t i = 0; i < names.size(); ++i) fit_some({i});
 

@@ -39,6 +39,10 @@ Hypothesis few_bits(std::optional<int> bits, const std::string& sign, double err
 // With certain signs of so few bits, a CDF that is right to within them is enough.
 bool accept_if_near(Retrial& retrial, Hypothesis hypothesis) {
   if (!retrial.passes(hypothesis, "ks")) return false;
+  // An end of the grid may give a wild value, which must not pass for a mere symptom.
+  const Check* extremes = retrial.findings().open("extremes");
+  if (extremes != nullptr && extremes->effect->seen > extremes->effect->due)
+    explain_impossible(retrial.findings(), *extremes);
   if (*hypothesis.resolution <= 16) {
     hypothesis.symptoms = retrial.findings().open_where(
         [](const Check& check) { return !is_of_order(check.name) && check.violations == 0; });
@@ -97,8 +101,9 @@ bool explain_lattice(Retrial& retrial) {
   const Findings& findings = retrial.findings();
   if (evidence.bins().law().discrete()) return false;
   if (const std::optional<int> bits = bits_of_lone_values(evidence)) {
-    const std::string sign =
-        fmt::format("there are gaps between them, and each makes up 1/{} of all", 1ULL << *bits);
+    const std::string sign = fmt::format(
+        "there are gaps between them, and a value between two gaps makes up 1/{} of all",
+        1ULL << *bits);
     if (accept_if_near(retrial, few_bits(bits, sign))) return true;
   }
   // A sound sampler's uniform is a grid too, which fails none of these.
@@ -158,7 +163,11 @@ void explain_lost_bits(Retrial& retrial) {
     if (bits && !evidence.bins().law().discrete())
       hypothesis = few_bits(static_cast<int>(*bits + 0.3), sign, 1);
   }
-  if (hypothesis) retrial.confirm(*hypothesis);
+  if (!hypothesis || retrial.confirm(*hypothesis)) return;
+  // Dead bits are a fact, unless the values are so far from the law as to lie among other numbers.
+  const Check* ks = findings.report().find("ks");
+  const bool has_dead_bits = !hypothesis->resolution && !hypothesis->cause.estimates.empty();
+  if (has_dead_bits && ks != nullptr && ks->statistic < 0.1) retrial.assume(*hypothesis);
 }
 
 }  // namespace randassay::stats

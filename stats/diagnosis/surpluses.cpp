@@ -244,14 +244,20 @@ bool explain_point_masses(Retrial& retrial) {
 }
 
 void explain_plain_point_mass(Retrial& retrial) {
+  std::optional<Removal> surplus = surplus_of_zeros(retrial);
   const auto fullest = fullest_bins(retrial.evidence());
-  if (fullest[0].first < 50 || fullest[1].first > fullest[0].first / 20) return;
-  const Removal surplus = surpluses_in(retrial.evidence(), {fullest[0].second})[0];
-  const double seen = retrial.evidence().count(surplus.bin, surplus.bin + 1);
-  if (surplus.count < seen / 4 || retrial.bins().law().discrete() || !value_of(retrial, surplus))
-    return;
-  Hypothesis hypothesis = point_masses(retrial, {surplus});
-  hypothesis.symptoms.emplace_back("intervals");
+  const bool stands_alone = fullest[0].first > 50 && fullest[1].first < fullest[0].first / 20;
+  if (stands_alone && !surplus) {
+    const int bin = fullest[0].second;
+    surplus = surpluses_in(retrial.evidence(), {bin})[0];
+    if (surplus->count < retrial.evidence().count(bin, bin + 1) / 4) return;
+  }
+  if (!surplus || retrial.bins().law().discrete() || !may_be_one_value(retrial, *surplus)) return;
+  // A law that is far off can put all its values in one narrow range.
+  if (surplus->count > 0.9 * retrial.evidence().n() && !value_of(retrial, *surplus)) return;
+  Hypothesis hypothesis = point_masses(retrial, {*surplus});
+  if (stands_alone && fullest[0].second == surplus->bin)
+    hypothesis.symptoms.emplace_back("intervals");
   retrial.assume(hypothesis);
 }
 
@@ -272,8 +278,11 @@ bool explain_stray_values(Retrial& retrial, double most) {
   Check counted = *found;
   counted.violations = static_cast<std::uint64_t>(count);
   if (count > 1) counted.detail += fmt::format("; about {} values are such", about(count));
-  explain_impossible(findings, counted,
-                     Names{"extremes"} + of_counts + (count > 10 ? kOfEqualValues : Names{}));
+  const Check* zeros = findings.open("zeros");
+  const bool are_zeros = zeros != nullptr && zeros->effect->seen <= count;
+  explain_impossible(
+      findings, counted,
+      Names{"extremes"} + of_counts + (count > 10 || are_zeros ? kOfEqualValues : Names{}));
   retrial.set_aside(strays.removed, {"bounds", "extremes"});
   return true;
 }
