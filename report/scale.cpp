@@ -57,7 +57,7 @@ std::vector<Tick> Scale::ticks(int most) const {
   const double step = round_up(std::max(high / most - low / most, by_decades ? 1 : 1e-300));
   const double reach = std::max(std::abs(low), std::abs(high)) / step;
   if (!std::isfinite(reach)) return {};
-  const int digits = std::clamp(static_cast<int>(std::log10(reach + 1)) + 2, 5, 17);
+  const int digits = std::clamp(static_cast<int>(std::log10(reach + 1)) + 2, 7, 17);
   std::vector<Tick> ticks;
   for (int i = 0; i <= most; ++i) {
     const double at = (std::ceil(low / step) + i) * step;
