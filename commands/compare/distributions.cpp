@@ -74,7 +74,7 @@ Report compare(const SourcePair& pair, const Options& options) {
     const std::uint64_t usual = std::min(memory / 8, on_device ? kMostOnDevice : memory);
     // Both sources must fit, whatever the user allows.
     const std::uint64_t most_bytes = std::min(pair.most_bytes.value_or(usual), memory / 2);
-    // An eighth of each source's memory is left for sorting.
+    // An eighth of each source's memory is left for counts and for sorting.
     const std::uint64_t most_kept = most_bytes - most_bytes / 8;
 
     Progress progress(options, a.size && b.size ? *a.size + *b.size : 0);
@@ -86,7 +86,7 @@ Report compare(const SourcePair& pair, const Options& options) {
       held += source.kept().bytes() + digits.bytes_to_round(source.kept());
     judge(kept[0].is_whole() && kept[1].is_whole() && held <= 2 * most_kept
               ? examine(digits.round(kept[0].kept(), 0), digits.round(kept[1].kept(), 0), options,
-                        false, 2 * most_bytes - held)
+                        false, (2 * most_bytes - held) / 4 * 3)
               : examine_sketches(kept, digits, options, progress),
           options, report);
     digits.describe(report);

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "support/registers.hpp"
 #include "support/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -89,6 +90,9 @@ int32_t products(const DrawPairs* a, const DrawPairs* b, size_t count, PanelSums
           first[t] = hn::ReorderWidenMulAccumulate(
               ints, hn::LoadU(shorts, a[k].of[i + t % 2 * lanes]),
               hn::BitCast(shorts, hn::Set(ints, pair)), first[t], second[t]);
+#if HWY_TARGET != HWY_EMU128
+          hold_in_register(first[t]);  // GCC would multiply all first, and run out of registers.
+#endif
         }
       }
       HWY_UNROLL(8)
