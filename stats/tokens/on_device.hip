@@ -52,6 +52,20 @@ __device__ T combine_in_block(T own) {
   return own;
 }
 
+// Where a class lies by index, as seen from the token.
+enum Side : int { kBefore, kAtToken, kAfter };
+
+// The classes from `from` up to, but without, `to`.
+struct Range {
+  unsigned from;
+  unsigned to;
+};
+
+// Of the classes that tie with the token, those before it rank below it.
+__device__ float limit_on(Side side, const Token& token) {
+  return side == kBefore ? next_up(token.number) : token.number;
+}
+
 // A row's numbers as floats.
 template <bool kLogits>
 struct Loader {
@@ -70,10 +84,11 @@ struct Loader {
   }
 
   template <class T>
-  __device__ void load_as(unsigned first, float (&batch)[kInBatch]) const {
+  __device__ void load_as(unsigned first, Range range, float (&batch)[kInBatch]) const {
     const T* numbers = static_cast<const T*>(origin) + offset;
     const bool is_aligned = reinterpret_cast<std::uintptr_t>(numbers) % sizeof(Group<T>) == 0;
-    if (stride == 1 && is_aligned && first + kInBatch * blockDim.x <= size) {
+    const bool is_whole = first >= range.from && first + kInBatch * blockDim.x <= range.to;
+    if (stride == 1 && is_aligned && is_whole) {
       Group<T> groups[kInBatch / kInGroup];
       RANDASSAY_UNROLL
       for (int j = 0; j < kInBatch; j += kInGroup)
@@ -86,32 +101,53 @@ struct Loader {
     RANDASSAY_UNROLL
     for (int j = 0; j < kInBatch; ++j) {
       const unsigned i = index_of(first, j);
-      const float x = to_float(numbers[(i < size ? i : 0) * stride]);
-      batch[j] = i < size ? x : masked_number(kLogits);
+      const bool is_inside = i >= range.from && i < range.to;
+      const float x = to_float(numbers[(is_inside ? i : 0) * stride]);
+      batch[j] = is_inside ? x : masked_number(kLogits);
     }
   }
 
-  // Calls use(number, class) for each of the thread's numbers, and end_piece() after each piece.
-  // Masked numbers fill up the last batch.
+  // Calls use(number) for each of the thread's classes in the range, and end_piece() after each
+  // piece. Masked numbers fill up the first batch and the last.
   template <class Use, class EndPiece>
-  __device__ void for_each(Use use, EndPiece end_piece) const {
+  __device__ void for_each_in(Range range, Use use, EndPiece end_piece) const {
+    const unsigned step = kInBatch * blockDim.x;
     unsigned batches = 0;
-    for (unsigned first = 0; first < size; first += kInBatch * blockDim.x) {
+    for (unsigned first = range.from / step * step; first < range.to; first += step) {
       float batch[kInBatch];
       if (type == Type::f32) {
-        load_as<float>(first, batch);
+        load_as<float>(first, range, batch);
       } else if (type == Type::bf16) {
-        load_as<BFloat16>(first, batch);
+        load_as<BFloat16>(first, range, batch);
       } else if (type == Type::f16) {
-        load_as<Half>(first, batch);
+        load_as<Half>(first, range, batch);
       } else {
-        load_as<double>(first, batch);
+        load_as<double>(first, range, batch);
       }
       RANDASSAY_UNROLL
-      for (int j = 0; j < kInBatch; ++j) use(batch[j], index_of(first, j));
+      for (const float number : batch) use(number);
       if (++batches % kBatchesInPiece == 0) end_piece();
     }
     end_piece();
+  }
+
+  template <class Use>
+  __device__ void for_each(Use use) const {
+    for_each_in({0, size}, use, [] {});
+  }
+
+  // Calls use(number, limit) and end_piece(side) for one Side after another, so that no class's
+  // index need be looked at. A class ranks below the token if its number is under the limit.
+  template <class Use, class EndPiece>
+  __device__ void for_each_by_side(const Token& token, Use use, EndPiece end_piece) const {
+    Range range{0, token.index};
+    for (int side = kBefore; range.from < size; ++side) {
+      const float limit = limit_on(static_cast<Side>(side), token);
+      for_each_in(
+          range, [&](float number) { use(number, limit); },
+          [&] { end_piece(static_cast<Side>(side)); });
+      range = {range.to, side == kBefore ? range.to + 1 : size};
+    }
   }
 
   const void* origin;
@@ -122,18 +158,30 @@ struct Loader {
   double largest;  // Of a row of doubles.
 };
 
-// Adds a class's weight `w`, whose log2 is `t`.
-__device__ void add_class(WeightSums<float>& sums, float x, bool is_before, bool is_after, float w,
-                          float t, float token) {
-  const bool is_below = x < token || (x == token && is_before);
-  if (is_below) sums.below += w;
-  if (!is_below && (is_before || is_after)) sums.above += w;
-  if (is_before) sums.before += w;
-  if (is_after) sums.after += w;
-  const float wt = w * t;
-  sums.first += wt;
-  sums.second += wt * t;
-}
+// The sums of a few classes on one Side, in floats.
+struct Piece {
+  __device__ void add(bool is_below, float weight, float octaves) {
+    if (is_below) below += weight;
+    if (!is_below) above += weight;
+    const float product = weight * octaves;
+    first += product;
+    second += product * octaves;
+  }
+
+  // Leaves the piece empty. The token's own weight is neither below nor above it.
+  __device__ void move_to(Sums& sums, Side side) {
+    if (side == kAtToken) below = above = 0;
+    const double both = static_cast<double>(below) + above;
+    sums.merge(
+        {below, above, side == kBefore ? both : 0, side == kAfter ? both : 0, first, second});
+    *this = {};
+  }
+
+  float below = 0;
+  float above = 0;
+  float first = 0;
+  float second = 0;
+};
 
 __device__ void add_to_upper(Upper& upper, float x, float from, const Scale& scale) {
   if (x < from) {
@@ -149,7 +197,7 @@ __device__ void add_to_upper(Upper& upper, float x, float from, const Scale& sca
 __device__ __attribute__((noinline)) Upper upper_in_row(Loader<true> loader, float from,
                                                         Scale scale) {
   Upper upper;
-  loader.for_each([&](float x, unsigned /*i*/) { add_to_upper(upper, x, from, scale); }, [] {});
+  loader.for_each([&](float x) { add_to_upper(upper, x, from, scale); });
   return combine_in_block(upper);
 }
 
@@ -164,44 +212,39 @@ __device__ __attribute__((noinline)) Upper upper_in_slots(unsigned kept, float f
 struct Share {
   Gathered gathered;  // For the whole block.
   Sums over;
+  // The slots that are filled, and how many of them hold classes up to each of the first two Sides.
   unsigned kept = 0;
-  unsigned before = 0;  // A bit for each slot whose class has a lower index than the token,
-  unsigned after = 0;   // and a higher one.
+  unsigned kept_before = 0;
+  unsigned kept_to_token = 0;
 };
 
+template <bool kWithWhole>
 __device__ __attribute__((noinline)) Share gather_share(Loader<true> loader, Window window,
-                                                        bool with_whole, Token token, Scale scale) {
+                                                        Token token, Scale scale) {
   float* slots = device::shared_memory<float>() + threadIdx.x;
   __syncthreads();
-  Gathered gathered;
-  Sums over;
-  WeightSums<float> piece;
-  unsigned kept = 0;
-  unsigned before = 0;
-  unsigned after = 0;
-  const auto use = [&](float x, unsigned i) {
-    if (!with_whole && x < window.low) return;
-    const float w = scale.weight(x);
-    const Count mass = Scale::mass_of(w);
-    gathered.whole_mass += mass;
+  Share share;
+  Gathered& gathered = share.gathered;
+  Piece piece;
+  const auto use = [&](float x, float limit) {
+    if (!kWithWhole && x < window.low) return;
+    const float weight = scale.weight(x);
+    const Count mass = Scale::mass_of(weight);
+    if (kWithWhole) gathered.whole_mass += mass;
     const bool is_over = x > window.high;
     gathered.mass_over += is_over ? mass : 0;
     gathered.count_over += is_over ? 1 : 0;
-    add_class(piece, x, i<token.index, i> token.index, is_over ? w : 0,
-              scale.difference(x) * scale.factor, token.number);
-    if (is_over || x < window.low) return;
-    const unsigned slot = kept++ % kSlots;
-    slots[slot * blockDim.x] = x;
-    before |= (i < token.index ? 1U : 0U) << slot;
-    after |= (i > token.index ? 1U : 0U) << slot;
+    piece.add(x < limit, is_over ? weight : 0, scale.difference(x) * scale.factor);
+    if (!is_over && x >= window.low) slots[share.kept++ % kSlots * blockDim.x] = x;
   };
-  loader.for_each(use, [&] {
-    over.merge(piece);
-    piece = {};
+  loader.for_each_by_side(token, use, [&](Side side) {
+    piece.move_to(share.over, side);
+    if (side == kBefore) share.kept_before = share.kept;
+    if (side != kAfter) share.kept_to_token = share.kept;
   });
-  if (!with_whole) gathered.whole_mass = 0;
-  gathered.overflowed = kept > kSlots ? 1 : 0;
-  return {combine_in_block(gathered), over, kept, before, after};
+  gathered.overflowed = share.kept > kSlots ? 1 : 0;
+  gathered = combine_in_block(gathered);
+  return share;
 }
 
 template <bool kLogits>
@@ -226,29 +269,30 @@ class BlockReader {
   __device__ double shift() const { return loader_.largest; }
 
   __device__ Sums sums(const Token& token, const Scale& scale) const {
-    Sums sums;
-    WeightSums<float> piece;
-    const auto add = [&](float x, bool is_before, bool is_after) {
-      const float t = kLogits ? scale.difference(x) * scale.factor : scale.rough_octaves(x);
-      add_class(piece, x, is_before, is_after, kLogits ? ::exp2f(t) : x * scale.factor, t,
-                token.number);
+    Piece piece;
+    const auto add = [&](float x, float limit) {
+      const float octaves = kLogits ? scale.difference(x) * scale.factor : scale.rough_octaves(x);
+      piece.add(x < limit, kLogits ? ::exp2f(octaves) : x * scale.factor, octaves);
     };
     if (window_.holds(scale.floor)) {
       const float* slots = device::shared_memory<float>() + threadIdx.x;
-      for (unsigned k = 0; k < share_.kept; ++k)
-        add(slots[k * blockDim.x], (share_.before >> k & 1) != 0, (share_.after >> k & 1) != 0);
-      sums = share_.over;
-      sums.merge(piece);
+      Sums sums = share_.over;
+      unsigned k = 0;
+      const auto add_side = [&](Side side, unsigned end) {
+        for (; k < end; ++k) add(slots[k * blockDim.x], limit_on(side, token));
+        piece.move_to(sums, side);
+      };
+      add_side(kBefore, share_.kept_before);
+      add_side(kAtToken, share_.kept_to_token);
+      add_side(kAfter, share_.kept);
       return combine_in_block(sums);
     }
-    const auto use = [&](float x, unsigned i) {
-      add(x, i<token.index, i> token.index);
-      piece.extremes.merge({x, !kLogits && x < 0 ? 1U : 0U});
+    Sums sums;
+    const auto use = [&](float x, float limit) {
+      add(x, limit);
+      sums.extremes.merge({x, !kLogits && x < 0 ? 1U : 0U});
     };
-    loader_.for_each(use, [&] {
-      sums.merge(piece);
-      piece = {};
-    });
+    loader_.for_each_by_side(token, use, [&](Side side) { piece.move_to(sums, side); });
     return combine_in_block(sums);
   }
 
@@ -256,16 +300,21 @@ class BlockReader {
     unsigned* counts = device::shared_memory<unsigned>();
     for (unsigned i = threadIdx.x; i < Buckets::kCount; i += blockDim.x) counts[i] = 0;
     __syncthreads();
-    // These buckets put every logit in the last, which is not counted.
-    const Buckets own = buckets != nullptr ? *buckets : Buckets{INFINITY, 1};
-    Extremes extremes;
-    const auto use = [&](float x, unsigned /*i*/) {
-      extremes.merge({x, std::isnan(x) ? 1U : 0U});
-      const int bucket = own.of(x);
-      if (bucket != Buckets::kCount - 1) atomicAdd(&counts[bucket], 1U);
+    float largest = -INFINITY;
+    bool has_nan = false;
+    const auto note = [&](float x) {
+      largest = ::fmaxf(largest, x);
+      has_nan |= std::isnan(x);
     };
-    loader_.for_each(use, [] {});
-    return combine_in_block(extremes);
+    if (buckets == nullptr) {
+      loader_.for_each(note);
+    } else {
+      loader_.for_each([&, own = *buckets](float x) {
+        note(x);
+        atomicAdd(&counts[own.of(x)], 1U);
+      });
+    }
+    return combine_in_block(Extremes{largest, has_nan ? 1U : 0U});
   }
   __device__ static const unsigned* counts() { return device::shared_memory<unsigned>(); }
 
@@ -274,7 +323,8 @@ class BlockReader {
   }
   __device__ Gathered gather(const Window& window, bool with_whole, const Token& token,
                              const Scale& scale) {
-    share_ = gather_share(loader_, window, with_whole, token, scale);
+    share_ = with_whole ? gather_share<true>(loader_, window, token, scale)
+                        : gather_share<false>(loader_, window, token, scale);
     window_ = share_.gathered.overflowed == 0 ? window : Window{};
     return share_.gathered;
   }

@@ -37,10 +37,8 @@ struct Extremes {
 };
 
 // Sums of weights. Classes are ordered by weight, and by index where they tie.
-template <class Real>
-struct WeightSums {
-  template <class Other>
-  RANDASSAY_HOST_DEVICE void merge(const WeightSums<Other>& other) {
+struct Sums {
+  RANDASSAY_HOST_DEVICE void merge(const Sums& other) {
     below += other.below;
     above += other.above;
     before += other.before;
@@ -50,15 +48,14 @@ struct WeightSums {
     extremes.merge(other.extremes);
   }
 
-  Real below = 0;  // Of the classes on each side of the token in that order,
-  Real above = 0;
-  Real before = 0;  // and by index alone.
-  Real after = 0;
-  Real first = 0;  // Of all weights, each times that power of its log2.
-  Real second = 0;
+  double below = 0;  // Of the classes on each side of the token in that order,
+  double above = 0;
+  double before = 0;  // and by index alone.
+  double after = 0;
+  double first = 0;  // Of all weights, each times that power of its log2.
+  double second = 0;
   Extremes extremes = {};
 };
-using Sums = WeightSums<double>;
 
 // The classes from some logit up.
 struct Upper {
@@ -108,8 +105,8 @@ struct Buckets {
 
   float highest;
   float per_logit;
-  unsigned needed =
-      0;  // Unless it is 0, only the buckets of so many highest logits must be counted.
+  // Unless it is 0, only the buckets of so many highest logits must be counted.
+  unsigned needed = 0;
 };
 
 }  // namespace randassay::stats::tokens

@@ -1,8 +1,8 @@
 // Finds the logit at which a count or a mass is reached, from the top down, without sorting.
 //
-// It bisects over the logits, and each step sums the classes above a point. A histogram first tells
-// which few classes lie near the answer, so that the steps read only those. The histogram is a
-// hint: the sums are integers, and no answer depends on it.
+// It narrows a range of logits, and each step sums the classes above a point. A histogram first
+// tells which few classes lie near the answer, so that the steps read only those. The histogram is
+// a hint: the sums are integers, and no answer depends on it.
 #pragma once
 
 #include "stats/tokens/passes.hpp"
@@ -50,35 +50,45 @@ class Selector {
   // The largest logit whose class and those above it reach the target, which must not be 0. It is
   // minus infinity if all the classes that are not masked fall short.
   RANDASSAY_HOST_DEVICE float select(Count target, bool by_mass) {
-    const auto reaches = [&](Count mass, unsigned count) {
-      return (by_mass ? mass : count) >= target;
-    };
-    Window range = window_;
-    unsigned count_over = gathered_.count_over;
+    const auto amount = [&](const Upper& upper) { return by_mass ? upper.mass : upper.count; };
+    Window range{window_.low, ::fminf(window_.high, scale_.reference)};
+    Upper over{gathered_.mass_over, gathered_.count_over};
     Upper from_low;
     if (range.holds(range.low)) from_low = upper(range.low);
-    if (reaches(gathered_.mass_over, count_over) || !reaches(from_low.mass, from_low.count)) {
+    if (amount(over) >= target || amount(from_low) < target) {
       range.high = scale_.reference;
-      count_over = 0;
+      over = {};
       from_low = reader_.upper(-FLT_MAX, scale_);
-      if (!reaches(from_low.mass, from_low.count)) return -INFINITY;
+      if (amount(from_low) < target) return -INFINITY;
     }
     range.low = from_low.lowest;
     for (int step = 0; range.low < range.high; ++step) {
-      if (from_low.count - count_over <= reader_.capacity() / 2) focus(range);
-      const Upper half = upper(middle_of(range, step));
-      if (reaches(half.mass, half.count)) {
-        from_low = half;
-        range.low = half.lowest;
+      if (from_low.count - over.count <= reader_.capacity() / 2) focus(range);
+      // Within a window the amount is nearly linear in the logit, which halves the steps.
+      const bool interpolates = step < kInterpolations && window_.holds(range.low);
+      const float share = static_cast<float>(amount(from_low) - target) /
+                          static_cast<float>(amount(from_low) - amount(over));
+      const Upper part = upper(interpolates ? point_in(range, share) : middle_of(range, step));
+      if (amount(part) >= target) {
+        from_low = part;
+        range.low = part.lowest;
       } else {
-        count_over = half.count;
-        range.high = half.next;
+        over = part;
+        range.high = part.next;
       }
     }
     return range.low;
   }
 
  private:
+  static constexpr int kInterpolations = 6;
+
+  // The point that share of the way up a range, but above its low end.
+  RANDASSAY_HOST_DEVICE static float point_in(const Window& range, float share) {
+    const float point = range.low * (1 - share) + range.high * share;
+    return ::fminf(::fmaxf(point, next_up(range.low)), range.high);
+  }
+
   // A point above the range's low end. Halving its width suits most rows, and halving the number of
   // floats in it ends the search within 32 steps.
   RANDASSAY_HOST_DEVICE static float middle_of(const Window& range, int step) {
