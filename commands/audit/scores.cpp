@@ -212,7 +212,7 @@ View ScoreAccumulator::score(unsigned worker, std::uint64_t first, const View& v
   Array& scores = scores_[worker];
   if (scores.view().size() < values.size() || scores.view().memory() != memory_of(on_gpu))
     scores = Array(Type::f32, {values.size()}, memory_of(on_gpu));
-  Sink sink = law_counts_->open(worker, on_gpu);
+  Sink sink = law_counts_->open(worker, on_gpu, values.size());
   sink.scores = static_cast<float*>(scores.writable());
   sink.hash_start = hash_start_ + first;
 

@@ -185,8 +185,10 @@ void judge_sketch(const Sketch& sketch, const BinnedLaw& bins, const Allowance& 
     add_jobs(strict_evidence, kAllowance);
     if (null.largest_allowance() * evidence.n() >= 1) add_jobs(strict_evidence, kCounts);
   }
-  // After a short run, starting threads would cost more than the checks.
-  const unsigned workers = sketch.n() < 1 << 20 ? 1 : worker_count(threads);
+  // After a short run, starting threads would cost more than the checks. A run of tokens is long
+  // with few values, since each has a row of logits.
+  const bool of_tokens = score_law_of(bins) != nullptr && score_law_of(bins)->of_classes;
+  const unsigned workers = sketch.n() < (of_tokens ? 1 << 12 : 1 << 20) ? 1 : worker_count(threads);
   run_jobs(jobs, kAlways, workers);
   const std::span judged = std::span(jobs).first(judged_jobs);
 

@@ -39,6 +39,32 @@ class Dither {
   uint64_t state_ = 1;
 };
 
+constexpr int kSide = 32;
+
+// The Fourier transform of each row, which has kSide numbers: Cooley and Tukey's, on whole columns.
+template <class Rows>
+void transform_rows(Rows& rows) {
+  static const auto roots = [] {
+    std::array<std::complex<float>, kSide / 2> all;
+    for (int k = 0; k < kSide / 2; ++k) all[k] = std::polar(1.0, 2 * std::numbers::pi * k / kSide);
+    return all;
+  }();
+  for (int k = 0; k < kSide; ++k) {
+    int reversed = 0;
+    for (int bit = 1; bit < kSide; bit *= 2) reversed = 2 * reversed + k / bit % 2;
+    if (k < reversed) rows.col(k).swap(rows.col(reversed));
+  }
+  auto turned = rows.col(0).eval();
+  for (int half = 1; half < kSide; half *= 2) {
+    for (int k = 0; k < kSide; ++k) {
+      if ((k & half) != 0) continue;
+      turned = rows.col(k + half) * roots[k % half * (kSide / 2 / half)];
+      rows.col(k + half) = rows.col(k) - turned;
+      rows.col(k) += turned;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<uint8_t> uniform_by_rank(Scores scores) {
@@ -68,18 +94,12 @@ std::vector<uint8_t> uniform_by_rank(Scores scores) {
 }
 
 Planes strongest_planes(std::span<const uint8_t> bytes) {
-  constexpr int kSide = 32;
   constexpr int kLargest = kSide / 2 - 1;
   // Rows are the first two values, and columns the third.
-  Eigen::MatrixXf counts = Eigen::MatrixXf::Zero(kSide * kSide, kSide);
+  Eigen::ArrayXXcf by_third = Eigen::ArrayXXcf::Zero(kSide * kSide, kSide);
   for (size_t i = 0; i + 2 < bytes.size(); ++i)
-    ++counts(bytes[i] / 8 + bytes[i + 1] / 8 * kSide, bytes[i + 2] / 8);
-  Eigen::VectorXcf roots(kSide);
-  for (int k = 0; k < kSide; ++k) roots[k] = std::polar(1.0, 2 * std::numbers::pi * k / kSide);
-  const Eigen::MatrixXcf waves = Eigen::MatrixXcf::NullaryExpr(
-      kSide, kSide,
-      [&](Eigen::Index row, Eigen::Index column) { return roots[row * column % kSide]; });
-  const Eigen::MatrixXcf by_third = counts * waves.middleCols(1, kLargest);
+    by_third(bytes[i] / 8 + bytes[i + 1] / 8 * kSide, bytes[i + 2] / 8) += 1;
+  transform_rows(by_third);
 
   const auto triples = static_cast<double>(bytes.size() - 2);
   const auto with_sign = [](Eigen::Index k) {
@@ -87,13 +107,18 @@ Planes strongest_planes(std::span<const uint8_t> bytes) {
   };
   Planes best;
   for (int c = 1; c <= kLargest; ++c) {
-    const Eigen::MatrixXcf by_second = by_third.col(c - 1).reshaped(kSide, kSide).eval() * waves;
-    Eigen::MatrixXf squares = (waves * by_second).cwiseAbs2();
-    squares(0, 0) = 0;  // That is the third value's own law.
+    Eigen::Array<std::complex<float>, kSide, kSide> waves = by_third.col(c).reshaped(kSide, kSide);
+    transform_rows(waves);
+    waves.transposeInPlace();
+    transform_rows(waves);
+    waves(0, 0) = 0;  // That is the third value's own law.
+    const Eigen::Array<float, kSide, kSide> squares = waves.abs2();
+    const double strength = std::sqrt(squares.maxCoeff()) / triples;
+    if (strength <= best.strength) continue;
     Eigen::Index a = 0;
     Eigen::Index b = 0;
-    const double strength = std::sqrt(squares.maxCoeff(&a, &b)) / triples;
-    if (strength > best.strength) best = {{with_sign(a), with_sign(b), c}, strength};
+    squares.maxCoeff(&b, &a);
+    best = {{with_sign(a), with_sign(b), c}, strength};
   }
   best.log_p = log_smallest_of(-Planes::kExponent * triples * best.strength * best.strength,
                                Planes::kComparisons);

@@ -39,7 +39,7 @@ SideCounts::SideCounts(CountPlan plan, unsigned workers)
   }
 }
 
-Sink SideCounts::open(unsigned worker, bool on_gpu) {
+Sink SideCounts::open(unsigned worker, bool on_gpu, std::size_t values) {
   Sink sink = layout_;
   Worker& own = workers_[worker];
   own.events.assign(noted_.size(), {});
@@ -49,8 +49,13 @@ Sink SideCounts::open(unsigned worker, bool on_gpu) {
     sink.events = own.events.data();
     return sink;
   }
-  if (device_counters_.empty()) {
-    device_counters_ = Buffer<Count>(Sink::kDeviceCopies * layout_.size, Memory::device);
+  // A few values share one copy, since the others would take longer to allocate than they save.
+  constexpr std::size_t kFewValues = 1 << 14;
+  const std::size_t copies = values <= kFewValues ? 1 : Sink::kDeviceCopies;
+  if (copies == 1) sink.size = 0;
+  if (device_counters_.size() < copies * layout_.size) {
+    if (device_has_counted_) total();
+    device_counters_ = Buffer<Count>(copies * layout_.size, Memory::device);
     device_events_ = Buffer<Event>(noted_.size(), Memory::device);
   }
   if (!std::exchange(device_has_counted_, true))
@@ -79,15 +84,17 @@ void SideCounts::close(unsigned worker, bool on_gpu, std::uint64_t first,
 
 std::span<const Count> SideCounts::total() {
   std::vector<Count>& all = workers_[0].counters;
+  if (std::exchange(device_has_counted_, false)) {
+    if (device_counters_.size() > layout_.size)
+      fold_device_copies(device_counters_.data(), layout_.size);
+    std::vector<Count> copied(layout_.size);
+    device::copy(copied.data(), device_counters_.data(), copied.size() * sizeof(Count));
+    add_counters(copied, all);
+    all = std::move(copied);
+  }
   all.resize(layout_.size);
   for (std::size_t i = 1; i < workers_.size(); ++i)
     add_counters(all, std::exchange(workers_[i].counters, {}));
-  if (std::exchange(device_has_counted_, false)) {
-    fold_device_copies(device_counters_.data(), layout_.size);
-    std::vector<Count> copied(layout_.size);
-    device::copy(copied.data(), device_counters_.data(), copied.size() * sizeof(Count));
-    add_counters(all, copied);
-  }
   return all;
 }
 

@@ -24,8 +24,8 @@ class SideCounts {
 
   const CountPlan& plan() const { return plan_; }
 
-  // A sink for one block, still without its scores and its hash.
-  Sink open(unsigned worker, bool on_gpu);
+  // A sink for one block of so many values, still without its scores and its hash.
+  Sink open(unsigned worker, bool on_gpu, std::size_t values);
   // Takes note of that block's events. Its first value has the number `first`.
   void close(unsigned worker, bool on_gpu, std::uint64_t first, const Describe& describe);
 

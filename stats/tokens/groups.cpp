@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include <randassay/detail/wording.hpp>
 
@@ -70,6 +71,18 @@ Run scan_tail(const Groups& groups, bool of_last,
 
 Run scan_runs(const Groups& groups) {
   const int lengths = std::bit_width(static_cast<unsigned>(groups.size() - 1));
+  // Most runs lie far out in a tail, and are as empty as they should be.
+  const auto is_unused = [&](int from, int to) {
+    const Discrepancy found = groups.compare(from, to);
+    return found.seen == 0 && found.trials * found.chance.ideal < 1;
+  };
+  const auto first_edge_unless = [&](auto holds) {
+    const auto edges = std::views::iota(0, groups.size() + 1);
+    return static_cast<int>(std::ranges::partition_point(edges, holds) - edges.begin());
+  };
+  const int first_used = first_edge_unless([&](int edge) { return is_unused(0, edge); }) - 1;
+  const int end_of_used =
+      first_edge_unless([&](int edge) { return !is_unused(edge, groups.size()); });
   Run worst;
   double merit = -HUGE_VAL;
   for (int length = 1; length < groups.size(); length *= 2) {
@@ -78,8 +91,8 @@ Run scan_runs(const Groups& groups) {
     const double cost = std::log(comparisons);
     for (int start = 0; start < groups.size() - length + step; start += step) {
       const int from = std::min(start, groups.size() - length);
+      if (from + length <= first_used || from >= end_of_used) continue;
       const Discrepancy found = groups.compare(from, from + length);
-      // Runs that are far out in a tail, and empty as they should be, are most of them.
       if (found.seen == 0 && found.trials * found.chance.least < 1) continue;
       if (!found.may_exceed(merit + cost) || found.divergence() - cost <= merit) continue;
       merit = found.divergence() - cost;

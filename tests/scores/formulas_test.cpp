@@ -103,7 +103,7 @@ std::vector<float> scores_by(std::unique_ptr<Scorer> (*make)(const ScoringReques
   const auto scorer = make({law, given.type(), {}, on_gpu, false});
   SideCounts counts(scorer->plan(), 1);
   Buffer<float> scores(given.size(), memory);
-  Sink sink = counts.open(0, on_gpu);
+  Sink sink = counts.open(0, on_gpu, given.size());
   sink.scores = scores.data();
   const Array values = contiguous(given, memory);
   std::vector<Array> staged;

@@ -201,7 +201,7 @@ Scored score(const std::vector<int>& tokens, const Distribution& law, bool on_gp
   const auto scorer = make_scorer({law, Type::i32, {}, on_gpu, true});
   SideCounts counts(scorer->plan(), 1);
   Buffer<float> scores(tokens.size(), memory);
-  Sink sink = counts.open(0, on_gpu);
+  Sink sink = counts.open(0, on_gpu, tokens.size());
   sink.scores = scores.data();
   const Buffer<int> values(tokens, memory);
   const Broadcast arguments(law, {tokens.size()}, on_gpu);

@@ -64,7 +64,7 @@ ScoreWeights ScoreWeights::ideal(const BinnedLaw& bins) {
   return masses;
 }
 
-SumTail::SumTail(const ScoreWeights& weights, const std::function<double(int)>& f)
+SumTail::SumTail(const ScoreWeights& weights, const std::function<double(int)>& f, Bounds bounds)
     : mean_(weights.mean(f)) {
   std::vector<double> shares;
   std::vector<double> centred;
@@ -78,6 +78,7 @@ SumTail::SumTail(const ScoreWeights& weights, const std::function<double(int)>& 
   if (least == most) return;
   reach_ = most;
   for (std::size_t k = 0; k < shares.size(); ++k) variance_ += shares[k] * centred[k] * centred[k];
+  if (bounds == Bounds::bernstein) return;
   // exp(slope × value) - 1, which keeps its digits when it is small. Squaring doubles the slope.
   std::vector<double> growths(shares.size());
   for (int start = 0; start < 3; ++start) {
@@ -101,7 +102,8 @@ double SumTail::log_p(double size, double excess) const {
   return least;
 }
 
-Population::Population(const Evidence& evidence, const std::optional<TailCuts>& cuts)
+Population::Population(const Evidence& evidence, const std::optional<TailCuts>& cuts,
+                       SumTail::Bounds bounds)
     : seen_(by_tail(ScoreWeights::seen(evidence), cuts)),
       size_(seen_.total()),
       in_tails_(cuts.has_value()),
@@ -110,7 +112,7 @@ Population::Population(const Evidence& evidence, const std::optional<TailCuts>& 
   tails_.reserve(kBunched);
   for (int oddity = 0; oddity < kBunched; ++oddity) {
     const auto term = [oddity](int score) { return term_of(oddity, score); };
-    sample_means_[oddity] = tails_.emplace_back(seen_, term).mean();
+    sample_means_[oddity] = tails_.emplace_back(seen_, term, bounds).mean();
     ideal_means_[oddity] = ideal.mean(term);
   }
 }

@@ -51,7 +51,11 @@ class ScoreWeights {
 // The upper tail of a sum of independent copies of f(score).
 class SumTail {
  public:
-  SumTail(const ScoreWeights& weights, const std::function<double(int score)>& f);
+  // Chernoff's bound takes far longer to prepare than Bernstein's.
+  enum class Bounds : std::uint8_t { bernstein, with_chernoff };
+
+  SumTail(const ScoreWeights& weights, const std::function<double(int score)>& f,
+          Bounds bounds = Bounds::with_chernoff);
 
   double mean() const { return mean_; }
   double variance() const { return variance_; }
@@ -85,7 +89,12 @@ class Population {
  public:
   explicit Population(const Evidence& evidence) : Population(evidence, std::nullopt) {}
   // Given cuts, the scores are only -1, 0 and 1, for the tail that a value lies in.
-  Population(const Evidence& evidence, const std::optional<TailCuts>& cuts);
+  Population(const Evidence& evidence, const std::optional<TailCuts>& cuts,
+             SumTail::Bounds bounds = SumTail::Bounds::with_chernoff);
+  // Enough for shift_caught(), and quick to make.
+  static Population for_power(const Evidence& evidence) {
+    return {evidence, std::nullopt, SumTail::Bounds::bernstein};
+  }
 
   bool varies() const { return tails_[kHigher].variance() > 0; }
 

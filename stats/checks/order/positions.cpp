@@ -296,7 +296,9 @@ Claims power_of_positions(const Evidence& evidence, double log_threshold) {
     if (axis.counts.indices && axis.length > IndexSums::kMostIndices) continue;
     const double comparisons = kKinds * int{kOddities} * static_cast<double>(axes.size()) * length;
     claim(fmt::format("an index along axis {} that is off by", axis.number),
-          Population(evidence).shift_caught(n / length, log_threshold - std::log(comparisons)), "");
+          Population::for_power(evidence).shift_caught(n / length,
+                                                       log_threshold - std::log(comparisons)),
+          "");
   }
   const unsigned period = longest_period(evidence);
   const Population of_head = population_of_head(evidence);

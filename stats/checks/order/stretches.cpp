@@ -69,7 +69,8 @@ Claims power_of_stretches(const Evidence& evidence, double log_threshold) {
   const std::uint64_t size = std::min<std::uint64_t>(10'000, scanned / 8);
   const double comparisons = 4 * scales_within(scanned) * 8 * static_cast<double>(scanned) / size;
   const double shift =
-      Population(evidence).shift_caught(size, log_threshold - std::log(comparisons)) / kOverlap;
+      Population::for_power(evidence).shift_caught(size, log_threshold - std::log(comparisons)) /
+      kOverlap;
   if (!(shift < 1)) return {};
   return {{"stretches",
            fmt::format("a stretch of {} values that is off by", detail::with_commas(size)), shift,

@@ -15,6 +15,7 @@
 #include "stats/checks/order/population.hpp"
 #include "stats/numerics/tails.hpp"
 #include "stats/order/triples.hpp"
+#include "stats/scores/score_law.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -44,7 +45,12 @@ const bits::Battery& felt_battery() {
   return battery;
 }
 
-std::vector<Check> run_battery(std::span<const std::uint8_t> bytes) {
+// One batch of tokens leaves it out. The battery's tables would cost more than the batch's logits
+// take to read on a GPU, and would stay nearly empty.
+std::vector<Check> run_battery(const BinnedLaw& bins, std::span<const std::uint8_t> bytes) {
+  constexpr std::size_t kFewestTokens = 1 << 14;
+  const ScoreLaw* scores = score_law_of(bins);
+  if (scores != nullptr && scores->of_classes && bytes.size() < kFewestTokens) return {};
   const bits::Battery& battery = felt_battery();
   bits::Pools pools;
   bits::Counter counter(battery, bits::make_cpu_processor(), pools);
@@ -55,6 +61,7 @@ std::vector<Check> run_battery(std::span<const std::uint8_t> bytes) {
 }
 
 Check describe(const std::vector<Check>& battery, std::size_t values) {
+  if (battery.empty()) return {kName, 0, 0, ""};
   const Check& worst = *std::ranges::min_element(battery, {}, &Check::log_p);
   return measured(
       {kName, worst.statistic, log_smallest_of(worst.log_p, static_cast<double>(battery.size())),
@@ -101,7 +108,7 @@ class Searches {
       : bytes_(uniform_by_rank(evidence.sketch().order()->head.scores())),
         planes_(strongest_planes(bytes_)),
         parity_(strongest_parity(bytes_)),
-        battery_(run_battery(bytes_)),
+        battery_(run_battery(evidence.bins(), bytes_)),
         found_{describe(planes_, bytes_.size()), describe(parity_),
                describe(battery_, bytes_.size())} {}
 
