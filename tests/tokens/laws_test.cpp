@@ -215,7 +215,7 @@ TEST(RowsOfClasses, AreJudgedOnTheGpu) {
     const Distribution law = Logits(on_gpu(logits), 0.9, 20);
     const Report sound = audit(Buffer<int>(tokens_of({0.9, 20})), law);
     EXPECT_THAT(sound, Passes());
-    EXPECT_THAT(to_text(sound), HasSubstr("device: GPU"));
+    EXPECT_EQ(fact_of(sound, "device"), device::properties().name);
     EXPECT_THAT(audit(tokens_of({0.9, 19}), law), FailsWith("cut", "one too few"));
     EXPECT_THAT(audit(tokens_of({0.9, 21}), law), FailsWith("cut", "one too many"));
 
