@@ -3,7 +3,8 @@
     python3 benchmarks/token_samplers.py build [--gpu]
 
 The cuts are made as transformers and vLLM make them: in floats, from a rising sort. Where a cut is
-what is tested, many tokens are drawn from each row in doubles, which is far cheaper.
+what is tested, many tokens are drawn from each row in doubles, which is far cheaper. A million draws
+of `multinomial` in floats are due to fail, and so are the sums in bf16: docs/tokens.md says why.
 """
 
 import argparse
@@ -70,8 +71,8 @@ def main() -> None:
     calls = 30_000 if arguments.gpu else 30
     rng = np.random.default_rng()
 
-    def many(chances: Any) -> Any:
-        return chances.double().multinomial(30_000, replacement=True).T
+    def many(chances: Any, draws: int = 30_000) -> Any:
+        return chances.double().multinomial(draws, replacement=True).T
 
     with tempfile.TemporaryDirectory() as folder:
         judge = Judge(arguments.build.resolve() / "randassay", folder)
@@ -79,14 +80,15 @@ def main() -> None:
             logits = floats.to(dtype).float()
             chances = logits.softmax(-1)
             tokens = torch.cat([chances.multinomial(1) for _ in range(calls)], 1).T
-            judge(f"multinomial, one a call, {dtype}", logits, tokens, {})
+            for some in [tokens[:1000], tokens] if arguments.gpu else [tokens]:
+                judge(f"multinomial, one a call, {dtype}", logits, some, {})
             for settings in SETTINGS:
                 judge(f"cuts, {dtype}", logits, many(cut(logits, settings)), settings)
             tokens = many(cut(logits, {"top_p": 0.9}, falling=True))
             judge(f"top-p from a falling sort, {dtype}", logits, tokens, {"top_p": 0.9})
 
-        exponentials = (torch.empty_like(floats, dtype=torch.float64).exponential_() for _ in range(30))
-        tokens = torch.stack([(floats - noise.log()).argmax(-1) for noise in exponentials])
+        noise = torch.empty_like(floats, dtype=torch.float64)
+        tokens = torch.stack([(floats - noise.exponential_().log()).argmax(-1) for _ in range(calls)])
         judge("Gumbel-max in doubles", floats, tokens, {})
         row = floats[0]
         chances = row.double().softmax(-1)
@@ -95,7 +97,7 @@ def main() -> None:
         judge("multinomial, many a call, floats", row, chances.float().multinomial(10**6, True), {})
         narrow = floats.bfloat16()
         for falling in (False, True):
-            tokens = many(cut(narrow, {"top_p": 0.9}, falling))
+            tokens = many(cut(narrow, {"top_p": 0.9}, falling), 200_000)
             title = f"top-p summed in bf16, {'falling' if falling else 'rising'}"
             judge(title, narrow, tokens, {"top_p": 0.9})
 
