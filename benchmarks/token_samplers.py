@@ -88,7 +88,9 @@ def main() -> None:
             judge(f"top-p from a falling sort, {dtype}", logits, tokens, {"top_p": 0.9})
 
         noise = torch.empty_like(floats, dtype=torch.float64)
-        tokens = torch.stack([(floats - noise.exponential_().log()).argmax(-1) for _ in range(calls)])
+        tokens = torch.stack(
+            [(floats - noise.exponential_().log()).argmax(-1) for _ in range(calls)]
+        )
         judge("Gumbel-max in doubles", floats, tokens, {})
         row = floats[0]
         chances = row.double().softmax(-1)

@@ -82,7 +82,9 @@ def main() -> None:
         command = [str(arguments.build.resolve() / "bench_tokens"), where]
         peers = []
         for i, cuts in enumerate(CASES.values()):
-            tokens = torch.cat([probabilities(some, **cuts).multinomial(1) for some in logits.split(64)])
+            tokens = torch.cat(
+                [probabilities(some, **cuts).multinomial(1) for some in logits.split(64)]
+            )
             np.save(f"{folder}/{i}.npy", tokens[:, 0].cpu().numpy())
             settings = "".join(f",{name}={value}" for name, value in cuts.items())
             command += [f"{folder}/{i}.npy", f"logits(@{folder}/logits.npy{settings})"]

@@ -66,7 +66,9 @@ def cases(rng: np.random.Generator) -> dict[str, Case]:
     found["subset-9"] = Case("subset(30,9)", [], lambda n: rng.random((n, 30)).argsort()[:, :9])
     w = rng.random(30)
     found["without_replacement-9"] = Case(
-        "without_replacement({},9)", [w], lambda n: (rng.exponential(size=(n, 30)) / w).argsort()[:, :9]
+        "without_replacement({},9)",
+        [w],
+        lambda n: (rng.exponential(size=(n, 30)) / w).argsort()[:, :9],
     )
     return found
 
@@ -81,7 +83,9 @@ def installed_peers() -> list[Callable[[Any, Any, int], Any]]:
         torch.set_num_threads(1)
         on_torch = importlib.import_module("pyro.distributions.testing.gof")
         peers.append(
-            lambda x, p, dim: on_torch.auto_goodness_of_fit(torch.as_tensor(x), torch.as_tensor(p), dim=dim)
+            lambda x, p, dim: on_torch.auto_goodness_of_fit(
+                torch.as_tensor(x), torch.as_tensor(p), dim=dim
+            )
         )
     return peers
 
