@@ -1,7 +1,8 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 """Writes the API references from the public headers' comments and the package's docstrings.
 
-Usage: docs/make_reference.py BUILD, where BUILD is a finished build that has the Python package.
+Usage: docs/make_reference.py BUILD [--check], where BUILD is a finished build that has the Python
+package. --check writes nothing, and fails if a page is out of date.
 """
 
 import importlib
@@ -76,8 +77,12 @@ def python_reference() -> Iterator[str]:
 
 def main() -> None:
     sys.path.insert(0, str(Path(sys.argv[1]) / "python"))
-    (DOCS / "reference-cpp.md").write_text("\n".join(cpp_reference()))
-    (DOCS / "reference-python.md").write_text("\n".join(python_reference()))
+    for language, lines in [("cpp", cpp_reference()), ("python", python_reference())]:
+        page, text = DOCS / f"reference-{language}.md", "\n".join(lines)
+        if "--check" not in sys.argv:
+            page.write_text(text)
+        elif page.read_text() != text:
+            sys.exit(f"{page.name} is out of date: run docs/make_reference.py")
 
 
 if __name__ == "__main__":
