@@ -106,9 +106,10 @@ class Alterations {
           limit >= 0 ? detail::with_commas(limit) : "-" + detail::with_commas(-limit);
       constexpr std::array kUsual = {8, 15, 16, 24, 31, 32, 53, 63, 64};
       add({.kind = "modulo",
-           .text = fmt::format("These are a {}-bit word modulo the range, so values below {} are "
+           .text = fmt::format("These are {} {}-bit word modulo the range, so values below {} are "
                                "{:.3g}% likelier than the rest.",
-                               bits, limit_text, static_cast<double>(100 / each)),
+                               bits == 8 || bits == 11 || bits == 18 ? "an" : "a", bits, limit_text,
+                               static_cast<double>(100 / each)),
            .estimates = {{"bits", static_cast<double>(bits)}},
            .place = {.low = low_, .high = static_cast<double>(limit - 1)},
            .title = "a word modulo the range",

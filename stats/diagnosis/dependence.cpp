@@ -109,7 +109,11 @@ void explain_link(Findings& findings, const Check& found) {
   const bool is_linear = found.name == "correlation" || found.name == "lags";
   const bool is_measured = is_linear || found.name == "magnitudes";
   const double r = is_measured ? found.effect->seen : errors_of(found) / std::sqrt(n);
-  if (is_linear && r > kOfCopies && distance != 0) {
+  // Sorted values have such a correlation too, and no copies.
+  const Check* repeats = report.find("repeats");
+  const bool may_be_copies =
+      distance > 1 && (repeats == nullptr || repeats->verdict != Verdict::pass);
+  if (is_linear && r > kOfCopies && may_be_copies) {
     return explain_repeat(
         findings, found,
         fmt::format("The values come again {} places later: their correlation is {:.2f}.",
@@ -119,6 +123,7 @@ void explain_link(Findings& findings, const Check& found) {
   const double size = std::min(std::abs(r), 0.999);
   const double inflation = 1 + 2 * size * std::min(copies, 1 / (1 - size));
   const Names symptoms = findings.open_where([&](const Check& check) {
+    if (check.name == "stuck" || check.name == "collisions") return r > 0.5;
     if (!is_of_position(check)) return is_of_link(check);
     return share_a_part(found, check, report.shape) ||
            errors_of(check) < 1.6 * kChance * std::sqrt(inflation);
@@ -167,7 +172,7 @@ void explain_dependence(Findings& findings) {
       linear != nullptr && linear->effect->seen > kOfCopies)
     explain_link(findings, *linear);
   for (int turn = 0; turn < 2; ++turn) {
-    const Check* position = strongest(findings, {"stretches", "positions", "drift"});
+    const Check* position = strongest(findings, {"positions", "stretches", "drift"});
     const Check* link =
         strongest(findings, {"correlation", "lags", "magnitudes", "pairs", "tuples"});
     // A part that is far off has nearly as many standard errors as a correlation.

@@ -107,7 +107,8 @@ class Fitter {
     const std::vector<Split> splits = histogram_.splits_of(law_of(unknowns));
     const double beyond =
         histogram_.all_values() * (end == kLow ? splits.front().below : splits.back().above);
-    const double gap = margin * histogram_.gap_at(end);
+    const double usual = margin * histogram_.gap_at(end);
+    const double gap = half_step_ != 0 ? std::floor(usual) : usual;
     for (std::size_t i = 0; i < unknowns.size(); ++i) {
       Unknowns changed = unknowns;
       changed[i].value += unknowns[i].step;
@@ -116,8 +117,7 @@ class Fitter {
       Unknown& unknown = unknowns[i];
       unknown.error = std::max(unknown.error, 6 * gap / std::abs(slope));
       if (outward * (now - extreme) >= 0 && (beyond < 3 || margin < 1)) return;
-      unknown.value +=
-          (extreme + outward * (half_step_ != 0 ? std::floor(gap) : gap) - now) / slope;
+      unknown.value += (extreme + outward * gap - now) / slope;
       unknown.value = unknown.is_whole ? std::round(unknown.value)
                                        : rounded(unknown.value, gap / std::abs(slope));
       return;
@@ -209,10 +209,11 @@ Hypothesis shifted(const Distribution& law, const Estimate& shift, double misfit
   size.value = std::abs(shift.value);
   const bool is_by_one = size.value == 1 && shift.error == 0;
   const std::string fitted = fitted_text(law);
+  const bool is_shown = !fitted.empty() && fitted.size() < 80;
   return {.cause = {.kind = "shift",
                     .text = fmt::format("Every value is too {} by {}{}{}.",
                                         shift.value > 0 ? "high" : "low", estimate_text(size),
-                                        fitted.empty() ? "" : ": they follow ", fitted),
+                                        is_shown ? ": they follow " : "", is_shown ? fitted : ""),
                     .fitted = fitted,
                     .estimates = {shift},
                     .title = "values that are shifted",

@@ -247,6 +247,8 @@ void explain_plain_point_mass(Retrial& retrial) {
   std::optional<Removal> surplus = surplus_of_zeros(retrial);
   const auto fullest = fullest_bins(retrial.evidence());
   const bool stands_alone = fullest[0].first > 50 && fullest[1].first < fullest[0].first / 20;
+  // Zero may be just one point of a lattice.
+  if (!stands_alone && fullest[1].first > 50) return;
   if (stands_alone && !surplus) {
     const int bin = fullest[0].second;
     surplus = surpluses_in(retrial.evidence(), {bin})[0];

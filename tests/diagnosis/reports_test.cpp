@@ -122,6 +122,34 @@ TEST(Sentences, NameAMistakeOfConvention) {
   EXPECT_THAT(said("normal(1000,0.001)", "normal"), HasSubstr("mean is 1000"));
 }
 
+TEST(Diagnosis, TakesNoLookAlikeForACause) {
+  Values values = kDraw.normals();
+  const Values rounded =
+      changed(values, [](double x, std::size_t) { return std::round(100 * x) / 100; });
+  EXPECT_NE(audit(rounded, Normal()).diagnosis->kind, "point_mass");
+  std::ranges::sort(values);
+  EXPECT_NE(audit(values, Normal()).diagnosis->kind, "repeat");
+}
+
+TEST(Diagnosis, OfLawsThatVaryAndOfTokens) {
+  const Values sds = changed(kDraw.uniforms(1), [](double u, std::size_t) { return 1 + 50 * u; });
+  const Values wide =
+      changed(kDraw.normals(), [&](double z, std::size_t i) { return 1.05 * sds[i] * z; });
+  EXPECT_EQ(audit(wide, Normal(0, sds)).diagnosis->kind, "parameter");
+
+  const Values logits = changed(Values(200), [](double, std::size_t i) { return -0.02 * i; });
+  const auto tokens = [&](std::size_t kept, double temperature) {
+    return kDraw.of(Categorical(changed(logits, [&](double x, std::size_t i) {
+      return i < kept ? std::exp(x / temperature) : 0;
+    })));
+  };
+  const Diagnosis hot = audit(tokens(200, 1.1), Logits(logits)).diagnosis.value();
+  EXPECT_EQ(hot.kind, "parameter");
+  EXPECT_NEAR(hot.estimates.at(0).value, 1.1, hot.estimates.at(0).error);
+  EXPECT_EQ(audit(tokens(49, 1), Logits(logits, 1, 50)).diagnosis->estimates.at(0).value, -1);
+  EXPECT_EQ(audit(tokens(190, 1), Logits(logits)).diagnosis->kind, "cut_tail");
+}
+
 TEST(Diagnosis, GivesALawThatPasses) {
   for (const char* drawn : {"uniform(0.1,0.8)", "uniform(-2,5)"}) {
     const Values values = kDraw.of(Distribution::parse(drawn));
