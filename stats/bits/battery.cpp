@@ -197,8 +197,9 @@ class Builder {
       const Schedule schedule =
           length <= 256 ? samples(span, 4) : once(span, length > 1 << 16 ? kGiB : 0);
       add("complexity", part.name,
-          fmt::format("sequences of {} bits from one place in the word", length), part.steps,
-          statistic, schedule);
+          fmt::format("sequences of {} bits{}", length,
+                      part.steps.empty() ? " from each place in the word" : ""),
+          part.steps, statistic, schedule);
     }
   }
 

@@ -134,8 +134,8 @@ TestOutcome judge_patterns(std::span<const std::uint64_t> tally, unsigned symbol
   }
   TestOutcome strongest;
   int bounds = 0;
-  const auto weigh = [&](TestOutcome evidence) {
-    keep_stronger(strongest, std::move(evidence));
+  const auto weigh = [&](TestOutcome outcome) {
+    keep_stronger(strongest, std::move(outcome));
     ++bounds;
   };
   do {
@@ -145,7 +145,9 @@ TestOutcome judge_patterns(std::span<const std::uint64_t> tally, unsigned symbol
       weigh(judge_parities(counts));
       weigh(judge_cells(counts, table));
     }
-    weigh(table.judge(fmt::format("{}-bit patterns", counts.bits())));
+    const std::string places =
+        counts.positions > 1 ? fmt::format(" at each of {} places", counts.positions) : "";
+    weigh(table.judge(fmt::format("{}-bit patterns{}", counts.bits(), places)));
   } while (counts.coarsen());
   strongest.log_p += std::log(bounds);
   return strongest;
