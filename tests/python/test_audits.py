@@ -38,6 +38,16 @@ def test_a_failure_holds_its_report(rng: Any) -> None:
     assert (report.failures[0].place.first, report.failures[0].log10_p) == (77, -math.inf)
 
 
+def test_a_diagnosis_has_its_fields(rng: Any) -> None:
+    values = rng.gamma(2, 1 / 4, 10**5)
+    report = ra.audit(values, stats.gamma(2, scale=4))
+    cause = report.diagnosis
+    assert cause is not None and cause.kind == "parameter" and str(cause) == cause.text
+    assert [(each.name, each.due) for each in cause.estimates] == [("scale", 4)]
+    assert cause.estimates[0].value == pytest.approx(1 / 4, rel=0.02)
+    assert ra.audit(values, cause.fitted) and len(report.to_text(verbose=True)) > len(str(report))
+
+
 def test_too_few_values_do_not_pass(rng: Any) -> None:
     assert ra.audit(rng.random(10), "uniform").verdict == "inconclusive"
     with pytest.raises(AssertionError):
