@@ -36,7 +36,8 @@ __device__ T combine_in_block(T own) {
   struct Words {
     unsigned words[sizeof(T) / sizeof(unsigned)];
   };
-  __shared__ Words of_waves[kMostWaves];
+  // Without `static`, a build with no GPU compiler takes it for an uninitialised local.
+  static __shared__ Words of_waves[kMostWaves];
   for (int distance = warpSize / 2; distance > 0; distance /= 2) {
     auto other = bit_cast<Words>(own);
     RANDASSAY_UNROLL
@@ -341,7 +342,7 @@ class BlockReader {
     return combine_in_block(own);
   }
   __device__ static float sum_before(float own) {
-    __shared__ float of_waves[kMostWaves];
+    static __shared__ float of_waves[kMostWaves];
     const unsigned lane = threadIdx.x % warpSize;
     float sum = own;
     for (unsigned distance = 1; distance < static_cast<unsigned>(warpSize); distance *= 2) {
