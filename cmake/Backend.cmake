@@ -113,6 +113,10 @@ else()
 endif()
 
 if(RANDASSAY_BACKEND STREQUAL amd)
+  if(conda_prefix AND NOT RANDASSAY_ROCM)
+    message(FATAL_ERROR "A conda environment's compiler cannot use the ROCm in /usr. Set ROCM_PATH to "
+                        "one of AMD's, leave the environment, or set RANDASSAY_BACKEND=none.")
+  endif()
   find_library(RANDASSAY_HIP_LIBRARY amdhip64 REQUIRED
                PATHS ${RANDASSAY_ROCM} PATH_SUFFIXES lib lib64 lib/${CMAKE_LIBRARY_ARCHITECTURE}
                ${rocm_only})

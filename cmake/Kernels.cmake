@@ -32,7 +32,9 @@ function(randassay_match_host_compiler target)
     target_compile_options(${target} PRIVATE --gcc-install-dir=${gcc_folder})
   endif()
   if(sysroot)
-    target_compile_options(${target} PRIVATE --sysroot=${sysroot})
+    # Without --rocm-path it may then look for ROCm under that root too.
+    get_filename_component(rocm ${RANDASSAY_HIPCC}/../.. ABSOLUTE)
+    target_compile_options(${target} PRIVATE --sysroot=${sysroot} --rocm-path=${rocm})
   endif()
 endfunction()
 
