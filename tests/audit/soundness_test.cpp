@@ -148,6 +148,14 @@ using GridCell = std::tuple<std::string, std::string, std::string>;  // Engine, 
 
 class Rocrand : public testing::TestWithParam<GridCell> {
  protected:
+  // A cell that has had a defect is judged only in the versions where its verdict is known.
+  void SetUp() override {
+    const bool is_known = library() == "rocRAND 2.10.9" || library() == "rocRAND 4.2.0";
+    if (!is_known && !defect().empty()) GTEST_SKIP() << library() << " may have mended it";
+  }
+
+  static std::string library() { return generators::find_generator("rocrand:xorwow")->library(); }
+
   static SourceSpec spec() {
     SourceSpec spec("rocrand:" + std::get<0>(GetParam()));
     spec.type = parse_type(std::get<2>(GetParam()));
@@ -161,7 +169,9 @@ class Rocrand : public testing::TestWithParam<GridCell> {
   // The check that finds the cell's defect; docs/findings.md describes each.
   static std::string defect() {
     const auto& [engine, law, type] = GetParam();
-    if (type == "f64" && (law != "uniform" || engine == "mrg32k3a")) return "collisions";
+    const bool has_coarse_doubles =
+        law == "uniform" ? engine == "mrg32k3a" : library() != "rocRAND 4.2.0";
+    if (type == "f64" && has_coarse_doubles) return "collisions";
     return type == "f16" && law != "uniform" ? "extremes" : "";
   }
 
