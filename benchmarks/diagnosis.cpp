@@ -1,6 +1,7 @@
 // What a diagnosis adds: the time of a failing audit, less that of a passing one of the same law.
 #include <fmt/core.h>
 
+#include <cstdio>
 #include <random>
 #include <string>
 #include <vector>
@@ -22,7 +23,7 @@ std::vector<double> draws_of(const std::string& distribution, std::size_t n) {
 
 }  // namespace
 
-int main() {
+int main() try {
   constexpr std::size_t kValues = 20'000;
   randassay::Options options;
   options.threads = 1;
@@ -53,4 +54,7 @@ int main() {
     fmt::print("{:28}{:32}{:22}{:8.1f}{:8.1f}\n", stated, drawn, audit(wrong, law).diagnosis->kind,
                milliseconds(draws_of(stated, kValues)), milliseconds(wrong));
   }
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 2;
 }

@@ -38,7 +38,7 @@ constexpr const char* kLocalRank = "RANDASSAY_LOCAL_RANK";
 
 std::optional<int> number_in(const char* variable) {
   const char* value = std::getenv(variable);
-  return value != nullptr ? std::optional(std::atoi(value)) : std::nullopt;
+  return value != nullptr ? std::optional<int>(std::strtol(value, nullptr, 10)) : std::nullopt;
 }
 
 // The launcher that started this process, if it may have started others too.

@@ -37,9 +37,10 @@ inline std::vector<Diagnosis> causes_to_show(const Report& report) {
 
 // The sentences about one cause, each with its label.
 inline std::vector<Fact> paragraphs_of(const Diagnosis& cause) {
-  const bool is_known = cause.kind != "unexplained";
-  std::vector<Fact> all = {
-      {is_known ? cause.kind : "unexplained; the strongest finding", cause.text},
+  std::string label = cause.kind;
+  if (label == "unexplained")
+    label = cause.consequence.empty() ? "unexplained; the strongest finding" : "finding";
+  std::vector<Fact> all = {{label, cause.text},
       {"usual origin", cause.origin},
       {"in a simulation", cause.consequence},
       {"next step", cause.advice}};

@@ -91,7 +91,7 @@ class Writer {
     for (const Diagnosis& cause : causes_to_show(report_)) {
       if (!text.empty()) text += '\n';
       for (const auto& [label, words] : paragraphs_of(cause))
-        text += sentence(label + ": " + words);
+        text += sentence(fmt::format("{}: {}", label, words));
     }
     return text;
   }

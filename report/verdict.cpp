@@ -42,10 +42,10 @@ void account_for_failures(Report& report) {
   }
   Diagnosis unexplained{"unexplained", ""};
   for (Diagnosis& cause : causes) {
-    // Its findings may have changed, but not what a command has said that they mean.
+    // Its findings may have changed since. A command that has said what one means has its way.
     if (cause.kind == unexplained.kind) {
-      unexplained.consequence = cause.consequence;
-      unexplained.advice = cause.advice;
+      if (!cause.consequence.empty()) unexplained = cause;
+      unexplained.checks.clear();
       cause.checks.clear();
     }
     std::erase_if(cause.checks, [&](const std::string& name) { return left.erase(name) == 0; });
@@ -65,9 +65,11 @@ void account_for_failures(Report& report) {
              check->log_p <= rest[0]->log_p / 2;
     });
     if (located != rest.end()) std::rotate(rest.begin(), located, located + 1);
-    unexplained.text = reporting::as_sentence(rest[0]->detail);
-    unexplained.place = rest[0]->place;
-    unexplained.title = "a failure of " + rest[0]->name;
+    if (unexplained.consequence.empty()) {
+      unexplained.text = reporting::as_sentence(rest[0]->detail);
+      unexplained.place = rest[0]->place;
+      unexplained.title = "a failure of " + rest[0]->name;
+    }
     for (const Check* check : rest) unexplained.checks.push_back(check->name);
     causes.push_back(std::move(unexplained));
   }

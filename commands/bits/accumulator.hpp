@@ -22,7 +22,7 @@ class BatteryAccumulator final : public Accumulator {
 
   Blocks blocks() const override;
   // The stream's first block may come in several parts, in order.
-  void add(unsigned worker, std::uint64_t first, const View& words) override;
+  void add(unsigned index, std::uint64_t first, const View& words) override;
   std::string save() override;
   void merge(std::string_view saved, std::uint64_t shift) override;
   void clear() override;

@@ -37,6 +37,7 @@ void Worker::spawn() {
   channel_.emplace(ends[0]);
   const Descriptor workers_end(ends[1]);
   std::vector<char*> arguments;
+  arguments.reserve(command_.size() + 1);
   for (std::string& word : command_) arguments.push_back(word.data());
   arguments.push_back(nullptr);
   posix_spawn_file_actions_t actions;

@@ -300,7 +300,7 @@ Check check_parameters(const Evidence& evidence) {
 Claims power_of_mean(const Evidence& evidence, double log_threshold) {
   const auto shift = detectable_effect(evidence, 1, log_threshold);
   if (!shift || *shift > 2) return {};
-  return {{"mean", "a mean off by", *shift, "sd", scale_text(evidence)}};
+  return {{"mean", "a mean off by", shift, "sd", scale_text(evidence)}};
 }
 
 Claims power_of_variance(const Evidence& evidence, double log_threshold) {

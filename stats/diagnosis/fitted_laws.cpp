@@ -148,6 +148,7 @@ std::string fitted_text(const Distribution& law) {
 Hypothesis other_parameters(const Distribution& law, const std::vector<Estimate>& estimates,
                             double misfit, std::string_view as_when = "") {
   std::vector<std::string> clauses;
+  clauses.reserve(estimates.size());
   for (const Estimate& each : estimates) {
     clauses.push_back(
         fmt::format("{} is {} where {} was stated", each.name, estimate_text(each), *each.due));
@@ -258,6 +259,7 @@ std::vector<Hypothesis> fit_parameters(const BinnedLaw& bins, const Histogram& h
     });
     if (!fit.law) return;
     std::vector<Estimate> estimates;
+    estimates.reserve(chosen.size());
     for (std::size_t k = 0; k < chosen.size(); ++k) {
       estimates.push_back(
           estimate_of(names[chosen[k]], fit.unknowns[k], stated.parameters()[chosen[k]]));

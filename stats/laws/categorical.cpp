@@ -41,7 +41,7 @@ class TableLaw : public CountLaw {
   static constexpr std::size_t kMostWeights = 1 << 16;
 
   template <class Iterator>
-  static double first_positive(Iterator from, Iterator to) {
+  static double first_positive(const Iterator& from, const Iterator& to) {
     return std::find_if(from, to, [](double weight) { return weight > 0; }) - from;
   }
 

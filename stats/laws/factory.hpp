@@ -10,7 +10,7 @@ namespace randassay::stats {
 using LawFactory = std::shared_ptr<const Model>(Parameters);
 
 template <class L>
-std::shared_ptr<const Model> make_law(Parameters parameters);
+std::shared_ptr<const Model> make_law(Parameters given);
 
 bool is_built_in(const Family& family);
 

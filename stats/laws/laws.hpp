@@ -17,8 +17,8 @@
 namespace randassay::stats {
 
 template <class L>
-std::shared_ptr<const Model> make_law(Parameters parameters) {
-  return std::make_shared<L>(parameters);
+std::shared_ptr<const Model> make_law(Parameters given) {
+  return std::make_shared<L>(given);
 }
 
 // The largest Poisson mean, and the most trials or successes.

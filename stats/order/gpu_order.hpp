@@ -50,7 +50,7 @@ class GpuOrder {
   void add_stretches(OrderCounts& counts, Chunk chunk);
   // The table on the GPU that stands for `indices`.
   RunTable table_for(const IndexSums& indices);
-  void add_rows(RowExtremes& rows, Chunk chunk);
+  void add_rows(RowExtremes& rows, Chunk whole);
   void add_neighbours(Neighbours& neighbours, Chunk chunk);
 
   // Does what is left of the last chunk. To be called when the GPU has been given its next work.

@@ -46,8 +46,8 @@ struct AxisCounts {
 
 class OrderCounts {
  public:
-  // The values before `origin`, a multiple of kWindow, are never seen.
-  OrderCounts(const OrderPlan& plan, unsigned workers, std::uint64_t origin);
+  // The values before `first_seen`, a multiple of kWindow, are never seen.
+  OrderCounts(const OrderPlan& plan, unsigned workers, std::uint64_t first_seen);
 
   // Different workers may call this at once. `first` is a multiple of kWindow.
   void add(unsigned worker, std::uint64_t first, Scores scores);

@@ -89,7 +89,7 @@ std::vector<Totals> running_totals(std::span<const Count> counters) {
     const Count* by_least = &counters[band * 2 * kBandClasses];
     if (std::all_of(by_least, by_least + kBandClasses, [](Count count) { return count == 0; }))
       continue;
-    Totals& totals = all.emplace_back(Totals(all.back()));
+    Totals& totals = all.emplace_back(all.back());
     totals.band = static_cast<int>(band);
     Count most = 0;
     Count least = 0;

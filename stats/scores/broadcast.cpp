@@ -57,7 +57,7 @@ Shape draws_among(const Distribution& distribution, const Shape& values) {
       throw refusal(fmt::format("each draw has {} values", count_of(draw)));
     const std::size_t count = values[0] / count_of(draw);
     if (batch.empty()) return {count};
-    if (count == count_of(batch)) return batch;
+    if (count == count_of(batch)) return Shape(batch);
     if (count % count_of(batch) != 0) throw refusal(varying);
     if (count != 0 && std::ranges::count(batch, 1) != 0)
       throw refusal(varying + ", so the values need their axes; give them a shape");

@@ -206,7 +206,7 @@ std::vector<PowerClaim> power_of_cut(const Counted& counted, double log_threshol
   for (const CutKind cut : {kTopP, kMinP}) {
     const std::optional<double> tail = least_tail_missed(kept_by(counted, cut), log_threshold);
     if (!tail) continue;
-    claims.push_back({"cut", fmt::format("a cut of {} that comes early by", kCutNames[cut]), *tail,
+    claims.push_back({"cut", fmt::format("a cut of {} that comes early by", kCutNames[cut]), tail,
                       "", "of the probability that is surely kept"});
   }
   return claims;

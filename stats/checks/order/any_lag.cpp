@@ -37,6 +37,7 @@ struct Laws {
 std::vector<Folded> folds_of(const Evidence& evidence, const Laws& laws) {
   const uint64_t n = ordered_values(evidence);
   std::vector<Folded> folds;
+  folds.reserve(2);
   for (int fold = 0; fold < (n < kFoldModuli[0] ? 1 : 2); ++fold)
     folds.emplace_back(evidence.sketch().order()->folds, fold, n, laws.seen);
   return folds;

@@ -29,7 +29,7 @@ class ScoreWeights {
 
   // The weighted sum and mean of f(score).
   template <class F>
-  double sum(F f) const {
+  double sum(const F& f) const {
     double total = 0;
     for (int score = -kLargestScore; score <= kLargestScore; ++score) {
       if ((*this)[score] > 0) total += (*this)[score] * f(score);
@@ -40,7 +40,7 @@ class ScoreWeights {
     return sum([](int /*score*/) { return 1.0; });
   }
   template <class F>
-  double mean(F f) const {
+  double mean(const F& f) const {
     return sum(f) / total();
   }
 

@@ -130,7 +130,7 @@ class Families {
   explicit Families(const Evidence& evidence, std::optional<Place> only = {})
       : evidence_(evidence),
         order_(*evidence.sketch().order()),
-        only_(only),
+        only_(std::move(only)),
         of_axes_(evidence),
         of_lanes_(of_axes_),
         of_head_(population_of_head(evidence)) {
