@@ -30,7 +30,7 @@ endforeach()
 # The module holds the command line too, so that a wheel has one copy of the library.
 file(GLOB sources CONFIGURE_DEPENDS python/binding/*.cpp)
 Python_add_library(randassay_python MODULE WITH_SOABI ${sources}
-                   "$<FILTER:$<TARGET_OBJECTS:randassay_cli>,EXCLUDE,/main\\.cpp\\.o$>")
+                   "$<FILTER:$<TARGET_OBJECTS:randassay_cli>,EXCLUDE,/main[.]cpp[.]o$>")
 randassay_set_warnings(randassay_python)
 target_include_directories(randassay_python PRIVATE ${PROJECT_BINARY_DIR}/layers/cli)
 target_link_libraries(randassay_python PRIVATE randassay::randassay pybind11::pybind11 fmt::fmt)

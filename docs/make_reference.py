@@ -19,9 +19,16 @@ NOTICE = "`make_reference.py` writes this page from {}; make changes there.\n"
 
 def without_bodies(code: str) -> str:
     """Leaves a header's declarations: no private parts, details or bodies of functions."""
-    code = re.sub(r"^namespace (detail|commands) \{\n.*?^\}[^\n]*\n", "", code, flags=re.M | re.S)
-    code = re.sub(r"^ private:\n.*?^\};", "};", code, flags=re.M | re.S)
-    code = re.sub(r"^(#.*(\\\n.*)*|(inline )?namespace .*\{|\}  // namespace.*)\n", "", code, flags=re.M)
+    code = re.sub(
+        r"^namespace (detail|commands) \{\n.*?^\}[^\n]*\n", "", code, flags=re.MULTILINE | re.DOTALL
+    )
+    code = re.sub(r"^ private:\n.*?^\};", "};", code, flags=re.MULTILINE | re.DOTALL)
+    code = re.sub(
+        r"^(#.*(\\\n.*)*|(inline )?namespace .*\{|\}  // namespace.*)\n",
+        "",
+        code,
+        flags=re.MULTILINE,
+    )
     code = re.sub(r" *// (clang-format|NOLINT).*", "", code)
     body = re.compile(r"\)((?: const&?| noexcept| override)*)(?:\s+: [^{;]*?)? \{")
     kept = []
@@ -44,7 +51,7 @@ def cpp_reference() -> Iterator[str]:
             continue
         head, _, code = header.read_text().partition("#pragma once\n")
         yield f"## `<{header.relative_to(INCLUDE)}>`\n"
-        yield re.sub(r"^// ?", "", head, flags=re.M)
+        yield re.sub(r"^// ?", "", head, flags=re.MULTILINE)
         if declarations := without_bodies(code):
             yield f"```cpp\n{declarations}\n```\n"
 
@@ -61,7 +68,9 @@ def python_entry(name: str, member: object, level: int) -> Iterator[str]:
     yield f"{inspect.getdoc(member) or ''}\n"
     if inspect.isclass(member):
         for key, method in vars(member).items():
-            if not key.startswith("_") and (inspect.isfunction(method) or isinstance(method, property)):
+            if not key.startswith("_") and (
+                inspect.isfunction(method) or isinstance(method, property)
+            ):
                 yield from python_entry(f"{name}.{key}", method, level + 1)
 
 

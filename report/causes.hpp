@@ -41,9 +41,9 @@ inline std::vector<Fact> paragraphs_of(const Diagnosis& cause) {
   if (label == "unexplained")
     label = cause.consequence.empty() ? "unexplained; the strongest finding" : "finding";
   std::vector<Fact> all = {{label, cause.text},
-      {"usual origin", cause.origin},
-      {"in a simulation", cause.consequence},
-      {"next step", cause.advice}};
+                           {"usual origin", cause.origin},
+                           {"in a simulation", cause.consequence},
+                           {"next step", cause.advice}};
   std::erase_if(all, [](const Fact& each) { return each.value.empty(); });
   return all;
 }

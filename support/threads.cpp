@@ -40,6 +40,7 @@ void run_workers(unsigned workers, const std::function<void(unsigned)>& work) {
   if (kUsePool && workers <= cores())
     return tbb::parallel_for(0U, workers, work, tbb::simple_partitioner());
   std::vector<std::future<void>> running;
+  running.reserve(workers);
   for (unsigned i = 0; i < workers; ++i) running.push_back(std::async(std::launch::async, work, i));
   for (std::future<void>& each : running) each.get();
 }

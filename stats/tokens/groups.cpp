@@ -87,7 +87,8 @@ Run scan_runs(const Groups& groups) {
   double merit = -HUGE_VAL;
   for (int length = 1; length < groups.size(); length *= 2) {
     const int step = std::max(1, length / 4);
-    const double comparisons = lengths * ((groups.size() - length + step - 1) / step + 1);
+    const int starts = (groups.size() - length + step - 1) / step + 1;
+    const double comparisons = lengths * starts;
     const double cost = std::log(comparisons);
     for (int start = 0; start < groups.size() - length + step; start += step) {
       const int from = std::min(start, groups.size() - length);

@@ -24,7 +24,7 @@ class Tables {
   TableView on_device(unsigned threads);
 
  private:
-  void make_row(std::size_t row);
+  void make_row(std::size_t index);
 
   RowRules rules_;
   Broadcast arguments_;

@@ -96,7 +96,7 @@ TEST(Positions, AnIndexAlongEachAxisInLevelAndSpread) {
   const AxisStrides strides = row_major_strides(shape);
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     const size_t index = shape[axis] / 2;
-    const double size = count_of(shape) / shape[axis];
+    const double size = static_cast<double>(count_of(shape)) / shape[axis];
     // Against the rest, and not against the law, a large part has fewer standard errors.
     const double errors = 14 / std::sqrt(1 - 1.0 / shape[axis]);
     for (const bool level : {true, false}) {

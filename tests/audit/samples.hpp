@@ -79,6 +79,7 @@ Real ziggurat(Engine& engine) {
 }
 
 template <class Sampler>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a sampler may have a state.
 auto draw(std::size_t n, Sampler sampler, std::uint64_t seed = 1) {
   Engine engine(seed);
   std::vector<decltype(sampler(engine))> values(n);

@@ -1,4 +1,5 @@
 // bits, streams and plugins as users call them.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -192,8 +193,8 @@ TEST(Bits, CannotPassAPipeThatEndsBeforeTheAskedLength) {
   const tests::Shell shell;
   for (const std::string asked : {"-n 1e9", "--max-bytes 1T", "-n 513"}) {
     const auto piped = [&](const std::string& generator) {
-      return shell.run("randassay emit " + generator +
-                       " -n 512 | randassay bits stdin64 --json - " + asked);
+      return shell.run(fmt::format("randassay emit {} -n 512 | randassay bits stdin64 --json - {}",
+                                   generator, asked));
     };
     const tests::Outcome sound = piped("reference:sfc64");
     EXPECT_EQ(sound.status, 2) << asked;

@@ -42,7 +42,10 @@ Sampler beta(double a, double b) {
   };
 }
 
-double laplace(Engine& engine) { return std::log(open_uniform(engine) / open_uniform(engine)); }
+double laplace(Engine& engine) {
+  const double u = open_uniform(engine);
+  return std::log(u / open_uniform(engine));
+}
 
 double truncated_normal(Engine& engine) {
   for (;;) {

@@ -61,7 +61,10 @@ inline const std::vector<ScalarCase>& scalar_cases() {
   const auto exponential = [](Engine& e) { return std::exponential_distribution()(e); };
   static const std::vector<ScalarCase> all = {
       {Logistic(1, 2),
-       [=](double k, Engine& e) { return 1 + 2 * k * std::log(exponential(e) / exponential(e)); }},
+       [=](double k, Engine& e) {
+         const double x = exponential(e);
+         return 1 + 2 * k * std::log(x / exponential(e));
+       }},
       {Pareto(2.5, 3),
        [=](double k, Engine& e) { return 3 * std::exp(exponential(e) / (2.5 * k)); }},
       {F(3, 7), [](double k, Engine& e) { return k * std::fisher_f_distribution(3.0, 7.0)(e); }},

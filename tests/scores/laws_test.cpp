@@ -71,7 +71,7 @@ const std::vector<Case>& cases() {
       {"student_t", {{0.3, 300}}, [](Numbers p, Engine& e) { return student_t_distribution(p[0])(e); }},
       {"weibull", {{0.2, 8}, {0.1, 10}}, [](Numbers p, Engine& e) { return weibull_distribution(p[0], p[1])(e); }},
       {"gumbel", {{-5, 5}, {0.1, 10}}, [](Numbers p, Engine& e) { return extreme_value_distribution(p[0], p[1])(e); }},
-      {"laplace", {{-5, 5}, {0.1, 10}}, [](Numbers p, Engine& e) { return p[0] + p[1] * log(open_uniform(e) / open_uniform(e)); }},
+      {"laplace", {{-5, 5}, {0.1, 10}}, [](Numbers p, Engine& e) { const double u = open_uniform(e); return p[0] + p[1] * log(u / open_uniform(e)); }},
       {"truncated_normal", {{-2, 2}, {1, 5}}, [](Numbers p, Engine& e) { for (;;) if (double x = p[0] + p[1] * ziggurat<double>(e); x > -1 && x < 3) return x; }, {-1, 3}},
       {"logistic", {{-5, 5}, {0.1, 10}}, [](Numbers p, Engine& e) { return p[0] + p[1] * log(1 / open_uniform(e) - 1); }},
       {"pareto", {{0.3, 20}, {0.1, 10}}, [](Numbers p, Engine& e) { return p[1] * pow(open_uniform(e), -1 / p[0]); }},
@@ -318,7 +318,7 @@ TEST(VaryingLaws, ShowNoiseThatIsUsedTwiceAndAColumnThatDiffers) {
 
 TEST(VaryingLaws, NameSingleValues) {
   const std::vector<double> rates = log_uniforms(50'000, 0.1, 10);
-  const auto planted = [&](float value, std::size_t count = 1, Options options = {}) {
+  const auto planted = [&](float value, std::size_t count = 1, const Options& options = {}) {
     auto x = draw_each<float>(rates.size(), [&](std::size_t i, Engine& e) {
       return -std::log(open_uniform(e)) / rates[i];
     });
