@@ -4,6 +4,7 @@ project(randassay VERSION 0.1.0 DESCRIPTION "Tests the quality of random numbers
 option(RANDASSAY_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(RANDASSAY_WERROR "Treat compiler warnings as errors" $ENV{RANDASSAY_WERROR})
 set(RANDASSAY_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+set(RANDASSAY_SANITIZE_FOLDERS ".*" CACHE STRING "The folders to sanitize, as a regular expression")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
