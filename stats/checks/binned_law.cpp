@@ -177,6 +177,7 @@ void BinnedLaw::keep_whole_numbers() {
 
 std::int64_t BinnedLaw::last(int bin) const {
   if (bin == 0 || bin + 1 == size()) return first(bin);
+  if (!law().discrete()) return first(bin + 1) - 1;
   return std::min(format_.nearest(around(first(bin + 1))[0]), format_.last());
 }
 

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "stats/checks/checks.hpp"
@@ -31,27 +32,25 @@ struct Border {
   double surplus;  // Of the values below it.
 };
 
-struct Rank {
-  explicit Rank(double rank) : value(rank), inverse(1 / rank) {}
-
-  double value;
-  double inverse;
-};
-
 // The interval that stands out most, among some that share a part of alpha.
 class Scan {
  public:
   explicit Scan(const Evidence& evidence) : evidence_(evidence), n_(evidence.n()) {}
 
-  // `rank` is 1 or more; an interval's part of alpha is inversely proportional to it.
-  void consider(const Border& from, const Border& to, Rank rank) {
-    weights_ += rank.inverse;
-    // The divergence is at most Pearson's statistic under the ideal law, which is quick to find.
-    const double p = mass_between(from.ideal, to.ideal);
-    const double gap = to.surplus - from.surplus;
-    const double level = best_ + rough_log(rank.value);
-    if (level > 0 && gap * gap <= level * n_ * p * (1 - p)) return;
-    compare(from.edge, to.edge, rank.value);
+  // Each interval has a weight of 1 or less, to which its part of alpha is proportional. All
+  // weights must be added, even those of intervals that cannot stand out.
+  void add_weights(double sum) { weights_ += sum; }
+
+  // False if an interval of that weight or less cannot be the one, given its surplus and its
+  // probability. The divergence is at most Pearson's statistic under the ideal law.
+  bool may_stand_out(double surplus, double p, double weight) const {
+    const double level = best_ + rough_minus_log(weight);
+    return level <= 0 || surplus * surplus > level * n_ * p * (1 - p);
+  }
+
+  void consider(const Border& from, const Border& to, double weight) {
+    if (may_stand_out(to.surplus - from.surplus, mass_between(from.ideal, to.ideal), weight))
+      compare(from.edge, to.edge, weight);
   }
 
   bool empty() const { return to_ == 0; }
@@ -59,22 +58,25 @@ class Scan {
 
   Check result(std::string name, double scans) const {
     const Discrepancy found = evidence_.compare(from_, to_);
-    return found.check(std::move(name), log_smallest_of(found.log_p(), scans * weights_ * rank_),
+    return found.check(std::move(name), log_smallest_of(found.log_p(), scans * weights_ / weight_),
                        evidence_.event_text(from_, to_), evidence_.place(from_, to_));
   }
 
  private:
-  static double rough_log(double x) { return 0.69 * ((bit_cast<std::int64_t>(x) >> 52) - 1023); }
+  // It is never too high.
+  static double rough_minus_log(double x) {
+    return 0.69 * static_cast<double>(1022 - ((bit_cast<std::int64_t>(x) - 1) >> 52));
+  }
 
-  void compare(int from, int to, double rank) {
+  void compare(int from, int to, double weight) {
     const Discrepancy found = evidence_.compare(from, to);
-    if (!empty() && !found.may_exceed(best_ + rough_log(rank))) return;
-    const double merit = found.divergence() - std::log(rank);
+    if (!empty() && !found.may_exceed(best_ + rough_minus_log(weight))) return;
+    const double merit = found.divergence() + std::log(weight);
     if (merit <= best_) return;
     best_ = merit;
     from_ = from;
     to_ = to;
-    rank_ = rank;
+    weight_ = weight;
   }
 
   const Evidence& evidence_;
@@ -83,45 +85,72 @@ class Scan {
   double best_ = -INFINITY;
   int from_ = 0;
   int to_ = 0;
-  double rank_ = 1;
+  double weight_ = 1;
 };
 
-// A border of the intervals of one scale. An interval has the lower rank of its two.
+// A border of the intervals of one scale. An interval has the larger weight of its two.
 struct Stop {
+  // Stops near an end of the law get more of alpha: samplers go wrong there.
+  Stop(const Evidence& evidence, int edge, double most)
+      : border(evidence, edge),
+        counted(evidence.bins().ideal(edge)),
+        as_start(most / (most + counted.below)),
+        as_end(most / (most + counted.above)) {}
+
   Border border;
   Split counted;  // Under the law that the bins were made for, which a make may move.
-  Rank as_start;
-  Rank as_end;
+  double as_start;
+  double as_end;
 };
 
-// Intervals whose probability is in (least, most], with ends at least most / 16 apart. Those near
-// an end of the law get more of alpha: samplers go wrong there.
-Scan scan_scale(const Evidence& evidence, double least, double most, std::vector<Stop>& ends) {
+// Borders at least most / 16 apart, for intervals of a probability up to `most`.
+void find_stops(const Evidence& evidence, std::span<const double> masses, double most,
+                std::vector<Stop>& stops) {
   const BinnedLaw& bins = evidence.bins();
-  ends.clear();
-  const auto add_end = [&](int edge) {
-    const Split& at = bins.ideal(edge);
-    ends.push_back({{evidence, edge}, at, Rank(1 + at.below / most), Rank(1 + at.above / most)});
-  };
-  add_end(0);
+  stops.clear();
+  const auto add = [&](int edge) { stops.emplace_back(evidence, edge, most); };
+  add(0);
   // Between two bins that are each too likely, no interval starts or ends.
-  for (int edge = 1, last = 0; edge < bins.size(); ++edge) {
-    const double next = bins.mass(edge, edge + 1);
-    if (next < most / 16 && bins.mass(last, edge) < most / 16) continue;
+  for (int edge = 1, last = 0; edge < std::ssize(masses); ++edge) {
+    if (masses[edge] < most / 16 && bins.mass(last, edge) < most / 16) continue;
     last = edge;
-    if (next <= most || bins.mass(edge - 1, edge) <= most) add_end(edge);
+    if (masses[edge] <= most || masses[edge - 1] <= most) add(edge);
   }
-  add_end(bins.size());
+  add(bins.size());
+}
+
+// Scans the intervals that start at one stop and end at any of some others, which are in order.
+void scan_from(const Stop& from, std::span<const Stop> ends, Scan& scan) {
+  const auto weight_to = [&](const Stop& to) { return std::max(from.as_start, to.as_end); };
+  double weights = 0;
+  double surplus = 0;
+  for (const Stop& to : ends) {
+    weights += weight_to(to);
+    surplus = std::max(surplus, std::abs(to.border.surplus - from.border.surplus));
+  }
+  scan.add_weights(weights);
+  // The variance is least at one of the two extremes, so nearly all stops are ruled out here.
+  const auto may_stand_out = [&](const Stop& to) {
+    return scan.may_stand_out(surplus, mass_between(from.border.ideal, to.border.ideal),
+                              weight_to(ends.back()));
+  };
+  if (!may_stand_out(ends.front()) && !may_stand_out(ends.back())) return;
+  for (const Stop& to : ends) scan.consider(from.border, to.border, weight_to(to));
+}
+
+// Intervals whose probability is in (most / 2, most].
+Scan scan_scale(const Evidence& evidence, std::span<const Stop> stops, double most) {
   Scan scan(evidence);
-  auto shortest = ends.begin();
-  for (auto from = ends.begin(); from + 1 < ends.end(); ++from) {
-    const auto mass_to = [&](auto to) { return mass_between(from->counted, to->counted); };
-    shortest = std::max(shortest, from + 1);
-    while (shortest < ends.end() && mass_to(shortest) <= least) ++shortest;
-    for (auto to = shortest; to < ends.end() && mass_to(to) <= most; ++to) {
-      scan.consider(from->border, to->border,
-                    from->as_start.value < to->as_end.value ? from->as_start : to->as_end);
-    }
+  auto shortest = stops.begin();
+  auto too_long = stops.begin();
+  for (auto from = stops.begin(); from + 1 < stops.end(); ++from) {
+    const auto first_beyond = [&](auto start, double mass) {
+      while (start < stops.end() && mass_between(from->counted, start->counted) <= mass) ++start;
+      return start;
+    };
+    shortest = first_beyond(std::max(shortest, from + 1), most / 2);
+    too_long = first_beyond(std::max(too_long, shortest), most);
+    if (shortest < too_long) scan_from(*from, {shortest, too_long}, scan);
   }
   return scan;
 }
@@ -238,14 +267,19 @@ Check check_tails(const Evidence& evidence) {
 Check check_intervals(const Evidence& evidence) {
   std::vector<Scan> scans;
   Scan bins(evidence);
-  for (int bin = 0; bin < evidence.bins().size(); ++bin)
-    bins.consider({evidence, bin}, {evidence, bin + 1}, Rank(1));
+  std::vector<double> masses(evidence.bins().size());
+  bins.add_weights(evidence.bins().size());
+  for (int bin = 0; bin < evidence.bins().size(); ++bin) {
+    bins.consider({evidence, bin}, {evidence, bin + 1}, 1);
+    masses[bin] = evidence.bins().mass(bin, bin + 1);
+  }
   scans.push_back(bins);
-  std::vector<Stop> ends;
-  ends.reserve(evidence.bins().size() + 1);
+  std::vector<Stop> stops;
+  stops.reserve(masses.size() + 1);
   for (int scale = 1; std::ldexp(evidence.n(), -scale) >= 8; ++scale) {
     const double most = std::ldexp(1, -scale);
-    const Scan scan = scan_scale(evidence, most / 2, most, ends);
+    find_stops(evidence, masses, most, stops);
+    const Scan scan = scan_scale(evidence, stops, most);
     if (!scan.empty()) scans.push_back(scan);
   }
   return std::ranges::max_element(scans, {}, &Scan::merit)->result("intervals", scans.size());

@@ -225,6 +225,7 @@ double Null::likeliest_value(int bin) const {
 // Follows the heavier half of each bin, until the halves are even or hold one value.
 void Null::search_for_spikes() {
   const BinnedLaw& bins = this->bins();
+  collision_ = NAN;
   spikes_.assign(bins.size(), 0);
   for (int bin = 2; bin < bins.size() - 2 && make() == nullptr; ++bin) {
     const double widest = std::max(widths_[bin], widths_[bin + 1]);
@@ -251,10 +252,11 @@ double Null::largest_allowance() const {
 }
 
 double Null::collision() const {
+  if (const double known = collision_; !std::isnan(known)) return known;
   double sum = 0;
   for (int bin = 0; bin < bins().size(); ++bin)
     sum += between(bin, bin + 1).ideal * likeliest_value(bin);
-  return std::min(1.0, sum);
+  return collision_ = std::min(1.0, sum);
 }
 
 }  // namespace randassay::stats

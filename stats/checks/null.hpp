@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -143,6 +144,7 @@ class Null : public EdgeRule {
   std::vector<double> widths_;
   // By bin: what search_for_spikes() found of one value's probability.
   std::vector<double> spikes_;
+  mutable std::atomic<double> collision_ = NAN;  // Until it is first asked for.
 };
 
 }  // namespace randassay::stats

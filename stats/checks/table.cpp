@@ -112,14 +112,27 @@ void describe_null(const Null& null, std::span<const Job> jobs, double log_thres
     report.facts.push_back({"resolution", check->detail});
 }
 
-void claim_power(const Evidence& evidence, std::span<const Job> jobs, std::size_t first_check,
-                 Report& report) {
-  for (std::size_t i = 0; i < jobs.size(); ++i) {
-    const Check& check = report.checks[first_check + i];
-    if (jobs[i].definition.power == nullptr || check.verdict == Verdict::inconclusive) continue;
-    for (const PowerClaim& claim : jobs[i].definition.power(evidence, check.log_threshold))
-      report.power_claims.push_back(claim);
-  }
+// `checks` are the jobs' results, with their verdicts.
+Claims claim_power(const Evidence& evidence, std::span<const Job> jobs,
+                   std::span<const Check> checks, unsigned workers) {
+  std::vector<Claims> by_job(jobs.size());
+  for_each_task(jobs.size(), workers, [&](std::size_t task) {
+    const std::size_t i = jobs.size() - 1 - task;
+    if (jobs[i].definition.power != nullptr && checks[i].verdict != Verdict::inconclusive)
+      by_job[i] = jobs[i].definition.power(evidence, checks[i].log_threshold);
+  });
+  Claims claims;
+  for (Claims& some : by_job) std::ranges::move(some, std::back_inserter(claims));
+  return claims;
+}
+
+// A defect is caught only if no make explains it.
+Claims claim_power_under_any_make(const Sketch& sketch, const BinnedLaw& bins, Allowance allowance,
+                                  std::span<const Job> jobs, std::span<const Check> checks,
+                                  unsigned workers) {
+  allowance.interpolated = true;
+  const Null widest(bins, allowance, spanning_make(bins));
+  return claim_power(Evidence(sketch, widest), jobs, checks, workers);
 }
 
 // Notes what the allowance excused, so that a pass hides nothing that was seen.
@@ -191,7 +204,11 @@ void judge_sketch(const Sketch& sketch, const BinnedLaw& bins, const Allowance& 
     add_jobs(strict_evidence, kAllowance);
     if (null->largest_allowance() * evidence.n() >= 1) add_jobs(strict_evidence, kCounts);
   }
-  run_jobs(jobs, kAlways, workers);
+  std::optional<Fact> summary;
+  for_each_task(2, workers, [&](std::size_t task) {
+    if (task == 0) run_jobs(jobs, kAlways, workers);
+    if (task == 1) summary = summarize(evidence);
+  });
   const std::span judged = std::span(jobs).first(judged_jobs);
 
   // The first null is the cheapest. Where it does not fit, another may.
@@ -220,30 +237,32 @@ void judge_sketch(const Sketch& sketch, const BinnedLaw& bins, const Allowance& 
     decide(report);
   }
   describe_null(chosen.null(), judged, log_threshold, report);
-  if (const auto summary = summarize(chosen)) report.facts.push_back(*summary);
+  if (summary) report.facts.push_back(*summary);
   for (std::string& note : notes_on_order(chosen)) report.notes.push_back(std::move(note));
-  report.plots = plot_evidence(chosen, log_threshold);
+  const std::span checks = std::span(report.checks).subspan(earlier);
+  for_each_task(2, workers, [&](std::size_t task) {
+    if (task == 1) {
+      report.plots = plot_evidence(chosen, log_threshold);
+    } else if (report.passed()) {
+      std::ranges::move(
+          by_make ? claim_power_under_any_make(sketch, bins, allowance, judged, checks, workers)
+                  : claim_power(evidence, judged, checks, workers),
+          std::back_inserter(report.power_claims));
+    }
+  });
   for (std::size_t i = 0; i < judged.size(); ++i) {
-    const Check& check = report.checks[earlier + i];
-    if (judged[i].definition.plot != nullptr && check.verdict == Verdict::fail)
-      report.plots.push_back(judged[i].definition.plot(chosen, check));
+    if (judged[i].definition.plot != nullptr && checks[i].verdict == Verdict::fail)
+      report.plots.push_back(judged[i].definition.plot(chosen, checks[i]));
   }
-  show_wrong_law(chosen, std::span(report.checks).subspan(earlier), report);
+  show_wrong_law(chosen, checks, report);
   tokens::adapt_report(chosen, report);
   if (report.verdict == Verdict::fail && score_law_of(bins) == nullptr) {
     std::vector<NamedCheck> named;
     for (const Job& job : judged) named.push_back({job.result.name, job.definition.run});
     diagnose(bins, chosen, named, report);
   }
-  if (!report.passed()) return;
-
-  note_strict_failures(std::span(jobs).subspan(judged_jobs), log_threshold, report);
-  if (!by_make) return claim_power(evidence, judged, earlier, report);
-  // A defect is caught only if no make explains it.
-  Allowance rough = allowance;
-  rough.interpolated = true;
-  const Null widest(bins, rough, spanning_make(bins));
-  claim_power(Evidence(sketch, widest), judged, earlier, report);
+  if (report.passed())
+    note_strict_failures(std::span(jobs).subspan(judged_jobs), log_threshold, report);
 }
 
 }  // namespace randassay::stats

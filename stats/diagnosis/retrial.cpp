@@ -46,8 +46,8 @@ class Retrial::Trial {
     if (bits) allowance.resolution = bits;
     // A sampler of few bits is of no sound make.
     const bool by_make = first.make() != nullptr && !bits;
-    return Null(bins_ ? *bins_ : retrial.stated_, allowance,
-                by_make ? std::optional(Make{}) : std::nullopt);
+    return std::make_optional<Null>(bins_ ? *bins_ : retrial.stated_, allowance,
+                                    by_make ? std::optional(Make{}) : std::nullopt);
   }
 
   std::span<const NamedCheck> checks_;

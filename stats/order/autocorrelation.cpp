@@ -13,6 +13,7 @@
 #include <complex>
 
 #include "support/simd.hpp"
+#include "support/threads.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "stats/order/autocorrelation.cpp"
@@ -121,7 +122,8 @@ void correlate_leaf(Split f, std::complex<double> w) {
 
 // Replaces f by size / kLeaf times its autocorrelation modulo t^size - w.
 // NOLINTNEXTLINE(misc-definitions-in-headers, misc-no-recursion): it is included for each target.
-void correlate(float* re, float* im, std::size_t size, std::complex<double> w) {
+void correlate(float* re, float* im, std::size_t size, std::complex<double> w,
+               unsigned workers = 1) {
   const Split f{re, im};
   if (size == kLeaf) return correlate_leaf(f, w);
   const std::complex<double> root = unit_root(w);
@@ -150,7 +152,11 @@ void correlate(float* re, float* im, std::size_t size, std::complex<double> w) {
     reduce(z[2], z[3], second_turn);
   });
   const std::complex<double> moduli[] = {first, -first, second, -second};
-  for (int k = 0; k < 4; ++k) correlate(parts[k].re, parts[k].im, quarter, moduli[k]);
+  const auto correlate_part = [&](std::size_t k) HWY_ATTR {  // NOLINT(misc-no-recursion)
+    correlate(parts[k].re, parts[k].im, quarter, moduli[k]);
+  };
+  if (workers > 1) for_each_task(4, workers, correlate_part);
+  for (int k = 0; k < 4 && workers == 1; ++k) correlate_part(k);
   for_each_vector(quarter, parts, [&](auto& z) HWY_ATTR {
     restore(z[0], z[1], first_turn);
     restore(z[2], z[3], second_turn);
@@ -167,7 +173,7 @@ namespace randassay::stats {
 
 HWY_EXPORT(correlate);
 
-Buffer<float> autocorrelation(std::span<const float> x) {
+Buffer<float> autocorrelation(std::span<const float> x, unsigned workers) {
   constexpr std::size_t kLeaf = 16;
   // The imaginary parts start this far after the real ones, or both would share the cache's sets.
   constexpr std::size_t kGap = 512;
@@ -175,7 +181,7 @@ Buffer<float> autocorrelation(std::span<const float> x) {
   Buffer<float> parts(2 * size + kGap, Memory::host);
   float* real = parts.data();
   std::fill(std::ranges::copy(x, real).out, real + parts.size(), 0);
-  HWY_DYNAMIC_DISPATCH(correlate)(real, real + size + kGap, size, {0, 1});
+  HWY_DYNAMIC_DISPATCH(correlate)(real, real + size + kGap, size, {0, 1}, workers);
   const float scale = static_cast<float>(kLeaf) / static_cast<float>(size);
   for (float& sum : std::span(real, x.size())) sum *= scale;
   return parts;

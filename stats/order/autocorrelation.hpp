@@ -9,6 +9,6 @@ namespace randassay::stats {
 
 // Element d is the sum of x[i] x[i + d], with an error of about 1e-6 of element 0. The
 // buffer is longer than x.
-Buffer<float> autocorrelation(std::span<const float> x);
+Buffer<float> autocorrelation(std::span<const float> x, unsigned workers = 1);
 
 }  // namespace randassay::stats

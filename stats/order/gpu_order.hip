@@ -124,6 +124,7 @@ T* GpuOrder::scratch(size_t count) {
 }
 
 size_t GpuOrder::longest_chunk(const OrderCounts& counts, uint64_t first) {
+  if (first == counts.origin) return Head::kMarked;  // The host can then start on the head.
   if (!counts.axes.empty()) return kLongestWithAxes;
   return counts.to_scan(first, 1) != 0 ? kLongestStored : kLongestChunk;
 }
@@ -159,6 +160,8 @@ void GpuOrder::sum(OrderCounts& counts, HostTasks& tasks) {
   Stretches& stretches = counts.stretches;
   const uint64_t first = chunk_.first;
   mark_head(counts.head, first - counts.origin, tasks);
+  if (first == counts.origin && chunk_.size >= Head::kMarked && spare_workers_ != 0)
+    tasks.add_last([&counts, spare = spare_workers_] { counts.searches.start_ahead(spare); });
   unpack_folds(first - counts.origin);
 
   tasks.add(chunk_.scores, kEdge, std::bind_front(add_edge, std::ref(stretches), first));
@@ -199,19 +202,15 @@ void GpuOrder::mark_head(Head& head, uint64_t from_origin, HostTasks& tasks) {
   const size_t size = among_first(Head::kMarked, from_origin, chunk_.size);
   if (size == 0) return;
   const size_t groups = size / kGroup;
-  auto* marks = scratch<std::uint16_t>(2 * groups);
-  device::launch(mark_groups, threads(groups), groups_at(chunk_.scores), groups, head.cuts(), marks,
-                 marks + groups);
-  for (const bool upper : {false, true}) {
-    tasks.add(reinterpret_cast<const std::uint8_t*>(marks + (upper ? groups : 0)), size / 8,
-              [=, &head](auto bits) {
-                std::ranges::copy(bits, head.room_for_tail(upper, from_origin, size).begin());
-              });
+  auto* marks = scratch<std::uint16_t>(kTailMarks * groups);
+  device::launch(mark_groups, threads(groups), groups_at(chunk_.scores), groups, head.cuts(),
+                 marks);
+  for (int mark = 0; mark < kTailMarks; ++mark) {
+    tasks.add(reinterpret_cast<const std::uint8_t*>(marks + mark * groups), size / 8,
+              std::bind_front(&Head::set_marks, &head, mark, from_origin));
   }
-  tasks.add(chunk_.scores, among_first(Head::kScores, from_origin, size),
-            [=, &head](Scores scores) {
-              std::ranges::copy(scores, head.room_for_scores(from_origin, size).begin());
-            });
+  if (const size_t kept = among_first(Head::kScores, from_origin, size); kept != 0)
+    tasks.add(chunk_.scores, kept, std::bind_front(&Head::set_scores, &head, from_origin));
 }
 
 const Count* GpuOrder::scan_fine_scales(size_t size) {

@@ -24,6 +24,18 @@ std::span<T> room_in(std::vector<T>& items, std::uint64_t first, std::uint64_t e
   return std::span(items).subspan(first, end - first);
 }
 
+// Items that come in order are written once, and not zeroed first.
+template <class T>
+void overwrite(std::vector<T>& items, std::size_t first, std::span<const T> with,
+               std::size_t most) {
+  if (first == items.size()) {
+    if (first + with.size() > most / 64) items.reserve(most);
+    items.insert(items.end(), with.begin(), with.end());
+  } else {
+    std::ranges::copy(with, room_in(items, first, first + with.size(), most).begin());
+  }
+}
+
 // Sets the bits that `from` has, `shift` bits further on, as far as there is room.
 template <class Byte>
 void merge_bits(std::vector<Byte>& to, std::size_t most, std::string_view from,
@@ -45,23 +57,25 @@ void Head::add(std::uint64_t first, Scores scores) {
   if (first >= kMarked) return;
   scores = scores.first(std::min<std::size_t>(scores.size(), kMarked - first));
   const std::scoped_lock lock(mutex_);
-  mark_tails(scores, cuts_.low, cuts_.high, room_for_tail(false, first, scores.size()).data(),
-             room_for_tail(true, first, scores.size()).data());
-  const std::span<std::int8_t> kept = room_for_scores(first, scores.size());
-  std::ranges::copy(scores.first(kept.size()), kept.begin());
+  MarkBits bits{};
+  for (int mark = 0; mark < kTailMarks; ++mark)
+    bits[mark] =
+        room_in(marks_[mark], first / 8, (first + scores.size() + 7) / 8, kMarked / 8).data();
+  mark_tails(scores, cuts_, bits);
+  if (first < kScores) set_scores(first, scores.first(std::min(scores.size(), kScores - first)));
 }
 
-std::span<std::int8_t> Head::room_for_scores(std::uint64_t first, std::size_t size) {
-  return room_in(scores_, first, first + size, kScores);
+void Head::set_scores(std::uint64_t first, Scores scores) {
+  overwrite(scores_, first, scores, kScores);
 }
 
-std::span<std::uint8_t> Head::room_for_tail(bool upper, std::uint64_t first, std::size_t size) {
-  return room_in(tails_[upper ? 1 : 0], first / 8, (first + size + 7) / 8, kMarked / 8);
+void Head::set_marks(int mark, std::uint64_t first, std::span<const std::uint8_t> bits) {
+  overwrite(marks_[mark], first / 8, bits, kMarked / 8);
 }
 
 void Head::merge(Loader& loader, std::uint64_t shift) {
   merge_bits(scores_, kScores, loader.sequence<std::int8_t>(), 8 * shift);
-  for (auto& tail : tails_) merge_bits(tail, kMarked / 8, loader.sequence<std::uint8_t>(), shift);
+  for (auto& bits : marks_) merge_bits(bits, kMarked / 8, loader.sequence<std::uint8_t>(), shift);
 }
 
 }  // namespace randassay::stats

@@ -183,9 +183,14 @@ struct Pass {
   std::vector<unsigned> periods;
 };
 
+// Rows are whole bytes, and a few vectors long at least, which keeps their counts within 16 bits.
+std::size_t shortest_row(unsigned period) {
+  const std::size_t step = std::lcm(period, 8U);
+  return (1024 + step - 1) / step * step;
+}
+
 // A greedy cover. Longer rows serve more periods, but their counts take longer to read.
-std::vector<Pass> plan_passes(unsigned shortest, unsigned longest, std::size_t bits) {
-  const std::size_t widest = std::min(8 * kLongestRow, bits / 160);
+std::vector<Pass> plan_passes(unsigned longest, std::size_t widest) {
   std::vector<bool> served(longest + 1);
   const auto find_unserved_divisors = [&](Pass& pass, unsigned least) {
     const auto columns = static_cast<unsigned>(pass.columns);
@@ -196,17 +201,14 @@ std::vector<Pass> plan_passes(unsigned shortest, unsigned longest, std::size_t b
   };
   std::vector<Pass> passes;
   // Odd periods need the longest rows, and go first. Shorter periods divide those above half.
-  const unsigned half = std::max(shortest, longest / 2 + 1);
+  const unsigned half = longest / 2 + 1;
   for (const unsigned factor : {1, 2, 4, 8}) {
     for (unsigned period = longest; period >= half; --period) {
       if (served[period] || std::gcd(period, 8U) != factor) continue;
-      // Rows are a few vectors long at least, which also keeps their counts within 16 bits.
-      const std::size_t step = std::size_t{8} * period / factor;
-      const std::size_t least = (1024 + step - 1) / step * step;
-      Pass best{least, {}};
+      Pass best{shortest_row(period), {}};
       find_unserved_divisors(best, half);
-      for (Pass other{least + step, {}}; other.columns <= widest && half < longest;
-           other.columns += step) {
+      const std::size_t step = std::lcm(period, 8U);
+      for (Pass other{best.columns + step, {}}; other.columns <= widest; other.columns += step) {
         find_unserved_divisors(other, half);
         if (other.periods.size() > best.periods.size()) best = other;
       }
@@ -221,7 +223,7 @@ std::vector<Pass> plan_passes(unsigned shortest, unsigned longest, std::size_t b
 constexpr std::size_t kPassesAtOnce = 8;
 constexpr std::size_t kPiece = 1 << 14;
 
-// The bits of one tail, which can be read in whole groups of rows as if zeros followed them.
+// The bits of one mark, which can be read in whole groups of rows as if zeros followed them.
 class PaddedBits {
  public:
   PaddedBits(std::span<const std::uint8_t> bits, std::size_t longest_row)
@@ -258,50 +260,70 @@ std::vector<ColumnCounters> count_columns(const PaddedBits& bits, std::span<cons
   return counters;
 }
 
-// Hands over the periods of one pass, from its counters for the lower and the upper tail.
-void read_pass(const Pass& pass, const ColumnCounters& lower, const ColumnCounters& upper,
-               unsigned shortest, const LaneHandler& handle) {
-  Buffer<std::uint16_t> counts(2 * pass.columns + 8 * kWidestVector, Memory::host);
-  const std::span<std::uint16_t> of_tail[2] = {{counts.data(), pass.columns},
-                                               {counts.data() + pass.columns, pass.columns}};
-  HWY_DYNAMIC_DISPATCH(read_counts)(lower, of_tail[0].data());
-  HWY_DYNAMIC_DISPATCH(read_counts)(upper, of_tail[1].data());
-  std::int32_t in_tail[2][kLongestPeriod];
-  ScoreSums lanes[kLongestPeriod];
-  for (std::size_t period : pass.periods) {
-    for (const int tail : {0, 1})
-      HWY_DYNAMIC_DISPATCH(sum_by_lane)(of_tail[tail], period, in_tail[tail]);
-    for (std::size_t lane = 0; lane < period; ++lane)
-      lanes[lane] = {in_tail[1][lane] - in_tail[0][lane], in_tail[1][lane] + in_tail[0][lane]};
-    handle({lanes, period});
-    // Each period up to half the longest is served by the last of its doublings.
-    while (period % 2 == 0 && period / 2 >= shortest) {
-      period /= 2;
-      for (std::size_t lane = 0; lane < period; ++lane) lanes[lane] += lanes[period + lane];
-      handle({lanes, period});
+// Hands over the periods of some passes, and if `with_halves` those that they are doublings of.
+void make_passes(std::span<const PaddedBits> marks, std::span<const Pass> passes, bool with_halves,
+                 const LaneHandler& handle) {
+  std::vector<ColumnCounters> counters[kTailMarks];
+  for (int mark = 0; mark < kTailMarks; ++mark) counters[mark] = count_columns(marks[mark], passes);
+  for (std::size_t k = 0; k < passes.size(); ++k) {
+    const std::size_t columns = passes[k].columns;
+    Buffer<std::uint16_t> counts(kTailMarks * columns + 8 * kWidestVector, Memory::host);
+    for (int mark = 0; mark < kTailMarks; ++mark)
+      HWY_DYNAMIC_DISPATCH(read_counts)(counters[mark][k], counts.data() + mark * columns);
+    for (std::size_t period : passes[k].periods) {
+      std::int32_t lanes[kTailMarks][kLongestPeriod];
+      const auto hand_over = [&] {
+        handle({{{lanes[0], period}, {lanes[1], period}, {lanes[2], period}}});
+      };
+      for (int mark = 0; mark < kTailMarks; ++mark) {
+        HWY_DYNAMIC_DISPATCH(sum_by_lane)
+        ({counts.data() + mark * columns, columns}, period, lanes[mark]);
+      }
+      hand_over();
+      while (with_halves && period % 2 == 0 && period > 2) {
+        period /= 2;
+        for (std::int32_t* own : lanes)
+          std::transform(own, own + period, own + period, own, std::plus());
+        hand_over();
+      }
     }
   }
 }
 
+void share_out(const Head& head, std::size_t size, std::span<const Pass> passes, bool with_halves,
+               unsigned workers, const LaneHandler& handle) {
+  const std::size_t longest_row = std::ranges::max_element(passes, {}, &Pass::columns)->columns / 8;
+  std::vector<PaddedBits> marks;
+  marks.reserve(kTailMarks);
+  for (int mark = 0; mark < kTailMarks; ++mark)
+    marks.emplace_back(head.marks(mark).first((size + 7) / 8), longest_row);
+  const auto parts = [&](std::size_t each) { return (passes.size() + each - 1) / each; };
+  const std::size_t at_once = parts(workers * parts(workers * kPassesAtOnce));
+  for_each_task(parts(at_once), workers, [&](std::size_t batch) {
+    const std::span<const Pass> rest = passes.subspan(batch * at_once);
+    make_passes(marks, rest.first(std::min(at_once, rest.size())), with_halves, handle);
+  });
+}
+
 }  // namespace
 
-void count_lanes(const Head& head, std::size_t size, unsigned shortest, unsigned longest,
+void count_lanes(const Head& head, std::size_t size, const std::vector<unsigned>& periods,
                  unsigned workers, const LaneHandler& handle) {
-  const std::size_t bytes = (size + 7) / 8;
-  const std::vector<Pass> passes = plan_passes(shortest, longest, size);
-  const std::size_t longest_row = std::ranges::max_element(passes, {}, &Pass::columns)->columns / 8;
-  const PaddedBits lower(head.tail(false).first(bytes), longest_row);
-  const PaddedBits upper(head.tail(true).first(bytes), longest_row);
-  const std::size_t batches = (passes.size() + kPassesAtOnce - 1) / kPassesAtOnce;
-  for_each_task(batches, workers, [&](std::size_t batch) {
-    const std::size_t first = batch * kPassesAtOnce;
-    const auto some =
-        std::span(passes).subspan(first, std::min(kPassesAtOnce, passes.size() - first));
-    const std::vector<ColumnCounters> of_lower = count_columns(lower, some);
-    const std::vector<ColumnCounters> of_upper = count_columns(upper, some);
-    for (std::size_t k = 0; k < some.size(); ++k)
-      read_pass(some[k], of_lower[k], of_upper[k], shortest, handle);
-  });
+  std::vector<Pass> passes;
+  passes.reserve(periods.size());
+  for (const unsigned period : periods) passes.push_back({shortest_row(period), {period}});
+  share_out(head, size, passes, false, workers, handle);
+}
+
+// Each period up to half the longest is served by the last of its doublings.
+void count_lanes_up_to(const Head& head, std::size_t size, unsigned longest, unsigned workers,
+                       const LaneHandler& handle) {
+  const std::size_t widest = size / 160;
+  if (longest < kLongestPeriod || widest < 8 * kLongestRow)
+    return share_out(head, size, plan_passes(longest, std::min(widest, 8 * kLongestRow)), true,
+                     workers, handle);
+  static const std::vector<Pass> kOfLongHead = plan_passes(kLongestPeriod, 8 * kLongestRow);
+  share_out(head, size, kOfLongHead, true, workers, handle);
 }
 
 }  // namespace randassay::stats

@@ -1,6 +1,7 @@
-// For many periods at once: how many of the head's values lie in each tail, lane by lane.
+// For many periods at once: how many of the head's values have each mark, lane by lane.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -12,13 +13,16 @@ namespace randassay::stats {
 
 inline constexpr unsigned kLongestPeriod = 1024;
 
-// Gets the sums by lane of scores that are -1 in the lower tail, 1 in the upper and 0 between.
-// Their number is the period, and lane 0 has the head's first value.
-using LaneHandler = std::function<void(std::span<const ScoreSums> lanes)>;
+// By TailMark, and then by lane. Lane 0 has the head's first value.
+using LaneCounts = std::array<std::span<const std::int32_t>, kTailMarks>;
+using LaneHandler = std::function<void(const LaneCounts& lanes)>;
 
-// Calls `handle` once for each period from `shortest` to `longest`, on up to `workers` threads.
-// It counts the first `size` values, which are all or a multiple of 8.
-void count_lanes(const Head& head, std::size_t size, unsigned shortest, unsigned longest,
+// These call `handle` once for each period, on up to `workers` threads. They count the first `size`
+// values, which are all or a multiple of 8.
+void count_lanes(const Head& head, std::size_t size, const std::vector<unsigned>& periods,
                  unsigned workers, const LaneHandler& handle);
+// The periods from 2 to `longest`.
+void count_lanes_up_to(const Head& head, std::size_t size, unsigned longest, unsigned workers,
+                       const LaneHandler& handle);
 
 }  // namespace randassay::stats

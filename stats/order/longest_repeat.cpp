@@ -47,7 +47,7 @@ struct Choice {
 class Pattern {
  public:
   Pattern(const Head& head, uint64_t size)
-      : lower_(head.tail(false)), upper_(head.tail(true)), size_(size) {}
+      : lower_(head.marks(kInLowerTail)), upper_(head.marks(kInUpperTail)), size_(size) {}
 
   // A tag for each chosen place: the hash of its key in the high bits, and the place in the low.
   std::vector<uint64_t> tags(const Choice& choice) const {
@@ -111,12 +111,12 @@ class Pattern {
 }  // namespace
 
 TailShares tail_shares(const Head& head, uint64_t size) {
-  const auto share_of = [&](bool upper) {
-    return static_cast<double>(RunningCount(head.tail(upper)).before(size)) /
+  const auto share_of = [&](TailMark tail) {
+    return static_cast<double>(RunningCount(head.marks(tail)).before(size)) /
            static_cast<double>(size);
   };
-  const double lower = share_of(false);
-  const double upper = share_of(true);
+  const double lower = share_of(kInLowerTail);
+  const double upper = share_of(kInUpperTail);
   return {lower, upper, lower * lower + upper * upper + std::pow(1 - lower - upper, 2)};
 }
 

@@ -14,6 +14,7 @@
 #include "stats/order/axes.hpp"
 #include "stats/order/folds.hpp"
 #include "stats/order/head.hpp"
+#include "stats/order/head_searches.hpp"
 #include "stats/order/neighbours.hpp"
 #include "stats/order/stretches.hpp"
 
@@ -68,6 +69,7 @@ class OrderCounts {
   // The folds and the head number the values from the origin, and the others from the run's start.
   Folds folds;
   Head head;
+  HeadSearches searches{head};
   std::deque<AxisCounts> axes;
   Stretches stretches;
   // These, and the fine scales of stretches, have seen the first `scanned` values from the origin.

@@ -62,20 +62,19 @@ __global__ void unpack_fold(PackedFold fold, uint64_t values_apart, unsigned nex
   cells[(first_cell + values_apart * thread_number()) % fold.modulus] += sum;
 }
 
-// mark_tails() of score_loops.hpp, with a thread for each group.
+// mark_tails() of score_loops.hpp, with a thread for each group. One mark's bits follow another's.
 __global__ void mark_groups(const ScoreGroup* groups, uint64_t count, TailCuts cuts,
-                            std::uint16_t* low, std::uint16_t* high) {
+                            std::uint16_t* marks) {
   if (thread_number() >= count) return;
   const ScoreGroup group = groups[thread_number()];
-  unsigned bits[2] = {};
   RANDASSAY_UNROLL
-  for (int k = 0; k < kGroup; ++k) {
-    const int score = add_score(group, k, 0);
-    bits[0] |= (score <= cuts.low ? 1U : 0U) << k;
-    bits[1] |= (score >= cuts.high ? 1U : 0U) << k;
+  for (int mark = 0; mark < kTailMarks; ++mark) {
+    unsigned bits = 0;
+    RANDASSAY_UNROLL
+    for (int k = 0; k < kGroup; ++k)
+      bits |= (cuts.has(mark, add_score(group, k, 0)) ? 1U : 0U) << k;
+    marks[mark * count + thread_number()] = bits;
   }
-  low[thread_number()] = bits[0];
-  high[thread_number()] = bits[1];
 }
 
 __device__ inline void add_run(const RunTable& table, uint64_t index, const ScoreSums& sums) {

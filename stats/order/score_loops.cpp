@@ -30,7 +30,7 @@ size_t sum_pairs_in_vectors(Scores, const int8_t*, const int8_t*, PairSums&) {
   return 0;
 }
 size_t double_units_in_vectors(std::span<const int32_t>, int32_t*) { return 0; }
-size_t mark_tails_in_vectors(Scores, int, int, std::uint8_t*, std::uint8_t*) { return 0; }
+size_t mark_tails_in_vectors(Scores, TailCuts, MarkBits) { return 0; }
 
 int count_differences_from(std::span<const std::uint64_t> bits, const std::uint64_t* row) {
   int count = 0;
@@ -195,15 +195,18 @@ size_t sum_sixteens_in_vectors(Scores scores, SumArrays out) {
   return at / 16;
 }
 
-size_t mark_tails_in_vectors(Scores scores, int low_cut, int high_cut, std::uint8_t* low,
-                             std::uint8_t* high) {
-  const auto above_low = hn::Set(bytes, static_cast<int8_t>(low_cut + 1));
-  const auto below_high = hn::Set(bytes, static_cast<int8_t>(high_cut - 1));
+size_t mark_tails_in_vectors(Scores scores, TailCuts cuts, MarkBits bits) {
   size_t at = 0;
   for (; at + hn::Lanes(bytes) <= scores.size(); at += hn::Lanes(bytes)) {
     const auto x = hn::LoadU(bytes, &scores[at]);
-    hn::StoreMaskBits(bytes, hn::Lt(x, above_low), low + at / 8);
-    hn::StoreMaskBits(bytes, hn::Gt(x, below_high), high + at / 8);
+    const auto at_most = [&](int cut) HWY_ATTR {
+      return hn::Not(hn::Gt(x, hn::Set(bytes, static_cast<int8_t>(cut))));
+    };
+    const auto at_least = [&](int cut) HWY_ATTR { return hn::Not(at_most(cut - 1)); };
+    hn::StoreMaskBits(bytes, at_most(cuts.low), bits[kInLowerTail] + at / 8);
+    hn::StoreMaskBits(bytes, at_least(cuts.high), bits[kInUpperTail] + at / 8);
+    hn::StoreMaskBits(bytes, hn::Or(at_most(cuts.far_low), at_least(cuts.far_high)),
+                      bits[kInFarTail] + at / 8);
   }
   return at;
 }
@@ -332,11 +335,10 @@ PairSums sum_pairs(Scores x, const int8_t* y, const int8_t* mask) {
   return mask != nullptr ? sum_pairs_if<true>(x, y, mask) : sum_pairs_if<false>(x, y, mask);
 }
 
-void mark_tails(Scores scores, int low_cut, int high_cut, std::uint8_t* low, std::uint8_t* high) {
-  for (size_t i = mark_tails_in_vectors(scores, low_cut, high_cut, low, high); i < scores.size();
-       ++i) {
-    low[i / 8] |= (scores[i] <= low_cut ? 1U : 0U) << i % 8;
-    high[i / 8] |= (scores[i] >= high_cut ? 1U : 0U) << i % 8;
+void mark_tails(Scores scores, TailCuts cuts, MarkBits bits) {
+  for (size_t i = mark_tails_in_vectors(scores, cuts, bits); i < scores.size(); ++i) {
+    for (int mark = 0; mark < kTailMarks; ++mark)
+      bits[mark][i / 8] |= (cuts.has(mark, scores[i]) ? 1U : 0U) << i % 8;
   }
 }
 
@@ -396,8 +398,8 @@ PairSums sum_pairs(Scores x, const std::int8_t* y, const std::int8_t* mask) {
   return HWY_DYNAMIC_DISPATCH(sum_pairs)(x, y, mask);
 }
 
-void mark_tails(Scores scores, int low_cut, int high_cut, std::uint8_t* low, std::uint8_t* high) {
-  HWY_DYNAMIC_DISPATCH(mark_tails)(scores, low_cut, high_cut, low, high);
+void mark_tails(Scores scores, TailCuts cuts, MarkBits bits) {
+  HWY_DYNAMIC_DISPATCH(mark_tails)(scores, cuts, bits);
 }
 
 std::array<SumRange, kStretchLengths> scan_units(std::span<const std::int32_t> units, bool finest,

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "stats/order/head.hpp"
 #include "stats/order/score_sums.hpp"
 
 namespace randassay::stats {
@@ -31,8 +32,9 @@ void sum_runs(Scores scores, std::size_t length, SumArrays out);
 // Over the pairs (x[i], y[i]). Given a mask, only over those where it is -1 and not 0.
 PairSums sum_pairs(Scores x, const std::int8_t* y, const std::int8_t* mask = nullptr);
 
-// Sets bit i of `low` where scores[i] <= low_cut, and of `high` where it is >= high_cut.
-void mark_tails(Scores scores, int low_cut, int high_cut, std::uint8_t* low, std::uint8_t* high);
+// Sets bit i of bits[mark] where scores[i] has that TailMark.
+using MarkBits = std::array<std::uint8_t*, kTailMarks>;
+void mark_tails(Scores scores, TailCuts cuts, MarkBits bits);
 
 // Writes the number of bits in which `bits` differs from each row of its length, which must be a
 // multiple of 8 words.

@@ -1,6 +1,7 @@
 #include "stats/order/tail_bits.hpp"
 
 #include "support/simd.hpp"
+#include "support/threads.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "stats/order/tail_bits.cpp"
@@ -8,7 +9,7 @@
 // Must follow foreach_target.h.
 #include <hwy/highway.h>
 
-// These are compiled for each target for the sake of its instruction that counts ones.
+// These are compiled for each target, for its vectors and its instruction that counts ones.
 HWY_BEFORE_NAMESPACE();
 namespace randassay::stats::HWY_NAMESPACE {
 
@@ -31,6 +32,30 @@ std::int64_t count_between(TailBits bits, std::uint64_t first, std::uint64_t end
   }
   return ones;
 }
+
+// Writes the cells from the one numbered `first_cell`, up to kFoldTile of them. Each eighth of them
+// takes one bit of every byte, so the loops are of bytes.
+void fold_tile(TailBits one, TailBits other, std::uint64_t size, std::size_t modulus,
+               std::size_t first_cell, std::span<std::uint32_t> cells) {
+  HWY_ALIGN_MAX std::uint8_t sums[8][kFoldTile / 8] = {};
+  for (std::uint64_t start = first_cell; start < size; start += modulus) {
+    const std::uint64_t end = std::min(size, start + cells.size());
+    for (std::uint64_t first = start; first < std::min(end, start + 8); ++first) {
+      std::uint8_t* HWY_RESTRICT to = sums[first - start];
+      const std::uint8_t* a = &one[first / 8];
+      const std::uint8_t* b = &other[first / 8];
+      const std::uint8_t bit = 1U << first % 8;
+      for (std::size_t i = 0, count = (end - first + 7) / 8; i < count; ++i)
+        to[i] += ((a[i] | b[i]) & bit) != 0 ? 1 : 0;
+    }
+  }
+  const std::size_t eights = cells.size() / 8;
+  for (std::size_t i = 0; i < eights; ++i) {
+    for (std::size_t eighth = 0; eighth < 8; ++eighth) cells[8 * i + eighth] = sums[eighth][i];
+  }
+  for (std::size_t cell = 8 * eights; cell < cells.size(); ++cell)
+    cells[cell] = sums[cell % 8][eights];
+}
 // NOLINTEND(misc-definitions-in-headers)
 
 }  // namespace randassay::stats::HWY_NAMESPACE
@@ -41,15 +66,25 @@ namespace randassay::stats {
 
 HWY_EXPORT(count_steps);
 HWY_EXPORT(count_between);
+HWY_EXPORT(fold_tile);
+
+std::vector<std::uint32_t> fold_either(TailBits one, TailBits other, std::uint64_t size,
+                                       std::size_t modulus, unsigned workers) {
+  std::vector<std::uint32_t> cells(std::min<std::uint64_t>(size, modulus));
+  for_each_task((cells.size() + kFoldTile - 1) / kFoldTile, workers, [&](std::size_t tile) {
+    const std::size_t first = tile * kFoldTile;
+    const std::span own(&cells[first], std::min(kFoldTile, cells.size() - first));
+    HWY_DYNAMIC_DISPATCH(fold_tile)(one, other, size, modulus, first, own);
+  });
+  return cells;
+}
 
 RunningCount::RunningCount(TailBits bits) : bits_(bits), before_(8 * bits.size() / kStep + 1) {
   HWY_DYNAMIC_DISPATCH(count_steps)(bits, before_);
 }
 
-std::int64_t RunningCount::before(std::uint64_t bit) const {
-  const std::uint64_t within = bit % kStep;
-  return before_[bit / kStep] +
-         (within == 0 ? 0 : HWY_DYNAMIC_DISPATCH(count_between)(bits_, bit - within, bit));
+std::int64_t RunningCount::since_step(std::uint64_t bit) const {
+  return HWY_DYNAMIC_DISPATCH(count_between)(bits_, bit - bit % kStep, bit);
 }
 
 }  // namespace randassay::stats

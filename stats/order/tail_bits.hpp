@@ -27,6 +27,14 @@ inline std::uint64_t bits_at(TailBits bits, std::uint64_t first) {
   return word >> first % 8 & ((std::uint64_t{1} << kBitsAtOnce) - 1);
 }
 
+// So many cells of a fold stay in the first-level cache, as bytes.
+inline constexpr std::size_t kFoldTile = 1 << 15;
+
+// Cell i counts the places below `size` that are i modulo `modulus`, and are set in either array.
+// There must be under 256 places to a cell.
+std::vector<std::uint32_t> fold_either(TailBits one, TailBits other, std::uint64_t size,
+                                       std::size_t modulus, unsigned workers);
+
 // The number of ones before any bit, in constant time.
 class RunningCount {
  public:
@@ -34,9 +42,13 @@ class RunningCount {
 
   explicit RunningCount(TailBits bits);
 
-  std::int64_t before(std::uint64_t bit) const;
+  std::int64_t before(std::uint64_t bit) const {
+    return before_[bit / kStep] + (bit % kStep == 0 ? 0 : since_step(bit));
+  }
 
  private:
+  std::int64_t since_step(std::uint64_t bit) const;
+
   TailBits bits_;
   std::vector<std::uint32_t> before_;
 };

@@ -1,6 +1,9 @@
+#define HWY_WANT_AVX3_DL  // For its products of bytes.
+
 #include "stats/sketch/near_lags.hpp"
 
 #include <algorithm>
+#include <type_traits>
 
 #include <randassay/detail/sketch/schedule.hpp>
 
@@ -18,7 +21,11 @@ namespace randassay::stats::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using std::int16_t, std::int32_t;
+using std::int32_t;
+
+// AVX-512 VNNI multiplies bytes and adds the products in one step. Other targets widen them first.
+constexpr bool kInBytes = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL;
+using Item = std::conditional_t<kInBytes, std::int8_t, std::int16_t>;
 
 // A window's series, between zeros that let whole vectors run past its ends.
 class PaddedSeries {
@@ -29,15 +36,15 @@ class PaddedSeries {
   template <class ValueAt>
   PaddedSeries(int size, int reach, ValueAt value_at) : size_(size) {
     std::fill_n(values_, kVector, 0);
-    for (int i = 0; i < size; ++i) values_[kVector + i] = static_cast<int16_t>(value_at(i));
+    for (int i = 0; i < size; ++i) values_[kVector + i] = static_cast<Item>(value_at(i));
     std::fill_n(values_ + kVector + size, reach + kVector, 0);
   }
 
-  const int16_t* data() const { return values_ + kVector; }
+  const Item* data() const { return values_ + kVector; }
   int size() const { return size_; }
 
  private:
-  HWY_ALIGN_MAX int16_t values_[kWindow + kWindow / 2 + 2 * kVector];
+  HWY_ALIGN_MAX Item values_[kWindow + kWindow / 2 + 2 * kVector];
   int size_;
 };
 
@@ -49,7 +56,7 @@ struct Two {
   int second;
 };
 constexpr int lanes() { return 2; }
-Two load(const int16_t* x) { return {x[0], x[1]}; }
+Two load(const Item* x) { return {x[0], x[1]}; }
 
 struct ProductSum {
   int32_t sum = 0;
@@ -58,18 +65,19 @@ struct ProductSum {
   int32_t total() const { return sum; }
 };
 
-Two ones() { return {1, 1}; }
+Two as_later(Two x) { return x; }
+Two all_of(int value) { return {value, value}; }
 Two even_lanes(Two x) { return {x.first, 0}; }
 
 #else
 
-const hn::CappedTag<int16_t, PaddedSeries::kVector> shorts;
-const hn::RepartitionToWide<decltype(shorts)> ints;
-using Shorts = hn::Vec<decltype(shorts)>;
+const hn::CappedTag<Item, PaddedSeries::kVector> items;
+const hn::Repartition<int32_t, decltype(items)> ints;
+using Items = hn::Vec<decltype(items)>;
 
-HWY_INLINE int lanes() { return static_cast<int>(hn::Lanes(shorts)); }
-HWY_INLINE Shorts load(const int16_t* x) {
-  Shorts loaded = hn::LoadU(shorts, x);
+HWY_INLINE int lanes() { return static_cast<int>(hn::Lanes(items)); }
+HWY_INLINE Items load(const Item* x) {
+  Items loaded = hn::LoadU(items, x);
   hold_in_register(loaded);
   return loaded;
 }
@@ -77,9 +85,15 @@ HWY_INLINE Shorts load(const int16_t* x) {
 struct ProductSum {
   HWY_INLINE ProductSum() : some(hn::Zero(ints)), others(hn::Zero(ints)) {}
 
-  HWY_INLINE void add(Shorts a, Shorts b) {
+  HWY_INLINE void add(Items a, Items b) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+    // Highway 1.0 has no such operation, and its target does not admit the intrinsic.
+    auto sum = some;
+    asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(b.raw), "v"(a.raw));
+#else
     auto sum = hn::ReorderWidenMulAccumulate(ints, a, b, some, others);
     hold_in_register(sum);
+#endif
     some = sum;
   }
   HWY_INLINE int32_t total() const {
@@ -90,9 +104,11 @@ struct ProductSum {
   hn::Vec<decltype(ints)> others;
 };
 
-HWY_INLINE Shorts ones() { return hn::Set(shorts, 1); }
-HWY_INLINE Shorts even_lanes(Shorts x) {
-  return hn::And(x, hn::BitCast(shorts, hn::Set(ints, 0xFFFF)));
+HWY_INLINE Items all_of(int value) { return hn::Set(items, static_cast<Item>(value)); }
+// In a product of bytes the second factor has no sign, so 128 is added to it.
+HWY_INLINE Items as_later(Items x) { return kInBytes ? hn::Xor(x, all_of(-128)) : x; }
+HWY_INLINE Items even_lanes(Items x) {
+  return hn::And(x, hn::BitCast(items, hn::Set(ints, kInBytes ? 0x00FF00FF : 0xFFFF)));
 }
 
 #endif
@@ -105,40 +121,48 @@ HWY_INLINE Shorts even_lanes(Shorts x) {
 // places, and returns the series' total.
 template <int kLags, int kFurther, bool kFromZero>
 HWY_NOINLINE int32_t add_products(const PaddedSeries& series, int first, Sums& sums) {
-  const int16_t* x = series.data();
-  const int16_t* later[kLags];
+  const Item* x = series.data();
+  const Item* later[kLags];
   for (int k = 0; k < kLags; ++k)
     later[k] = x + (kFromZero ? k : std::min(lag_at(first + k).distance, series.size()));
   ProductSum near[kLags];
   ProductSum further[kLags];
   ProductSum from_even;
-  ProductSum all;
+  // The sums of the first factors.
+  ProductSum of_near;
+  ProductSum of_further;
+  ProductSum of_even;
   for (int i = 0, end = series.size() - lag_at(first).distance; i < end; i += lanes()) {
     const auto here = load(x + i);
     const auto before = kFurther != 0 ? load(x + i - kFurther) : here;
+    if (kInBytes || kFromZero) of_near.add(here, all_of(1));
+    if (kInBytes && kFurther != 0) of_further.add(before, all_of(1));
+    if (kInBytes && kFromZero) of_even.add(even_lanes(here), all_of(1));
 #pragma GCC unroll 8
     for (int k = 0; k < kLags; ++k) {
-      const auto y = kFromZero && k == 0 ? here : load(later[k] + i);
+      const auto y = as_later(kFromZero && k == 0 ? here : load(later[k] + i));
       near[k].add(here, y);
       if (kFurther != 0) further[k].add(before, y);
-      if (kFromZero && k == 0) all.add(y, ones());
       if (kFromZero && k == 1) from_even.add(even_lanes(here), y);
     }
   }
+  constexpr int kAdded = kInBytes ? 128 : 0;
 #pragma GCC unroll 8
   for (int k = 0; k < kLags; ++k) {
-    sums.products[first + k] += near[k].total();
-    if constexpr (kFurther != 0) sums.products[first + k + kFurther] += further[k].total();
+    sums.products[first + k] += near[k].total() - kAdded * of_near.total();
+    if constexpr (kFurther != 0)
+      sums.products[first + k + kFurther] += further[k].total() - kAdded * of_further.total();
   }
-  sums.products[kFirstEvenLag + lag_at(first).series] += from_even.total();
-  return all.total();
+  sums.products[kFirstEvenLag + lag_at(first).series] +=
+      from_even.total() - kAdded * of_even.total();
+  return of_near.total();
 }
 
-int32_t total(const int16_t* x, int from, int to) {
+int32_t total(const Item* x, int from, int to) {
   int32_t whole = 0;
   if (from + lanes() <= to) {
     ProductSum sum;
-    for (; from + lanes() <= to; from += lanes()) sum.add(load(x + from), ones());
+    for (; from + lanes() <= to; from += lanes()) sum.add(load(x + from), all_of(1));
     whole = sum.total();
   }
   for (; from < to; ++from) whole += x[from];
@@ -155,7 +179,7 @@ constexpr int first_lag(int kind) {
 // Adds Sums::members for a series whose total is `whole`.
 template <int kKind>
 void add_members(const PaddedSeries& series, int32_t whole, Sums& sums) {
-  const int16_t* x = series.data();
+  const Item* x = series.data();
   const int size = series.size();
   sums.members[kFirstEvenLag + kKind] += whole - (size % 2 == 0 ? 0 : x[size - 1]);
   int32_t unpaired = 0;  // The sum of `reach` values at each end.
@@ -171,7 +195,7 @@ void add_members(const PaddedSeries& series, int32_t whole, Sums& sums) {
 }
 
 template <int kKind>
-int32_t add_magnitudes(const int16_t* HWY_RESTRICT scores, int size, Sums& sums) {
+int32_t add_magnitudes(const Item* HWY_RESTRICT scores, int size, Sums& sums) {
   constexpr int kLags = first_lag(kKind + 1) - first_lag(kKind);
   const PaddedSeries series(size, kLags,
                             [scores](int i) { return series_value(kKind, scores[i]); });

@@ -152,6 +152,21 @@ TEST(Positions, ALaneOfAShortOddPeriodInMostSamples) {
   EXPECT_GE(caught, 36);
 }
 
+// By the likelihood ratio the fault has 14 standard errors: 2054 (s^2 - 1 - 2 ln s) = 14^2.
+TEST(Positions, ALaneOfALongPrimePeriodThatIsOnlyWider) {
+  constexpr size_t kPeriod = 1021;
+  constexpr size_t kSize = 2054 * kPeriod;
+  int caught = 0;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    std::vector<float> x = draw(kSize, ziggurat<float>, seed);
+    for (size_t i = 5; i < kSize; i += kPeriod) x[i] *= 1.226F;
+    const Check check = *audit(x, Normal()).find("positions");
+    caught += check.verdict == Verdict::fail && check.place.period == kPeriod &&
+              check.detail.find("more spread out") != std::string::npos;
+  }
+  EXPECT_GE(caught, 19);
+}
+
 TEST(Positions, RareEventsThatFavourALaneOrAStretch) {
   const auto sound = draw(500'000, std::poisson_distribution<int>(1e-5));
   for (const size_t step : {1, 333}) {

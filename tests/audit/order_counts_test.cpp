@@ -13,6 +13,7 @@
 #include "stats/checks/plan.hpp"
 #include "stats/order/autocorrelation.hpp"
 #include "stats/order/lane_counts.hpp"
+#include "stats/order/tail_bits.hpp"
 #include "stats/sketch/cpu_sketch.hpp"
 #include "stats/sketch/gpu_sketch.hpp"
 #include "tests/gpu.hpp"
@@ -23,7 +24,7 @@ namespace {
 using namespace stats;
 using std::size_t, std::uint64_t;
 
-constexpr TailCuts kCuts{-50, 70};
+constexpr TailCuts kCuts{-50, 70, -100, 115};
 
 // With few distinct scores, many parts tie for the oddest.
 std::vector<std::int8_t> random_scores(size_t n, bool sparse = false) {
@@ -101,12 +102,15 @@ class PlainCounts {
     expect_same_bytes(head.scores(), seen.first(std::min(seen.size(), Head::kScores)), "head");
     std::vector<std::uint8_t> upper((seen.size() + 7) / 8);
     std::vector<std::uint8_t> lower(upper.size());
+    std::vector<std::uint8_t> far(upper.size());
     for (size_t i = 0; i < seen.size(); ++i) {
       upper[i / 8] |= (seen[i] >= kCuts.high ? 1 : 0) << i % 8;
       lower[i / 8] |= (seen[i] <= kCuts.low ? 1 : 0) << i % 8;
+      far[i / 8] |= (seen[i] <= kCuts.far_low || seen[i] >= kCuts.far_high ? 1 : 0) << i % 8;
     }
-    EXPECT_TRUE(std::ranges::equal(head.tail(true), upper) &&
-                std::ranges::equal(head.tail(false), lower));
+    EXPECT_TRUE(std::ranges::equal(head.marks(kInUpperTail), upper));
+    EXPECT_TRUE(std::ranges::equal(head.marks(kInLowerTail), lower));
+    EXPECT_TRUE(std::ranges::equal(head.marks(kInFarTail), far));
   }
 
   Extremes oddest(uint64_t step, uint64_t size, uint64_t end, bool with_bunches) const {
@@ -218,8 +222,8 @@ TEST(OrderCounts, MergeUnderAnyShift) {
   const auto all_but_stretches = [](const OrderCounts& counts) {
     Saver saver;
     counts.folds.save(saver);
-    saver(counts.head.scores(), counts.head.tail(true).first(30'000), counts.lanes[0].sums(),
-          counts.scanned);
+    saver(counts.head.scores(), counts.head.marks(kInUpperTail).first(30'000),
+          counts.lanes[0].sums(), counts.scanned);
     for (const AxisCounts& axis : counts.axes) {
       saver(axis.neighbours.sums());
       axis.rows ? axis.rows->save(saver) : axis.indices->save(saver);
@@ -330,17 +334,57 @@ TEST(Lanes, OfEveryPeriodAreCountedOnce) {
     hwy::SetSupportedTargetsForTest(target);
     std::mutex mutex;
     std::vector<int> times(kLongestPeriod + 1);
-    count_lanes(head, scores.size(), 2, kLongestPeriod, 2, [&](std::span<const ScoreSums> lanes) {
-      const size_t lane = lanes.size() * 5 / 7;
-      ScoreSums sums;
-      for (size_t i = lane; i < scores.size(); i += lanes.size())
-        sums += {kCuts.side_of(scores[i]), std::abs(kCuts.side_of(scores[i]))};
+    count_lanes_up_to(head, scores.size(), kLongestPeriod, 2, [&](const LaneCounts& lanes) {
+      const size_t period = lanes[0].size();
+      const size_t lane = period * 5 / 7;
+      bool is_right = true;
+      for (int mark = 0; mark < kTailMarks; ++mark) {
+        int count = 0;
+        for (size_t i = lane; i < scores.size(); i += period) count += kCuts.has(mark, scores[i]);
+        is_right = is_right && lanes[mark][lane] == count;
+      }
       const std::scoped_lock lock(mutex);
-      times[lanes.size()] += saved(lanes[lane]) == saved(sums) ? 1 : 100;
+      times[period] += is_right ? 1 : 100;
     });
     EXPECT_THAT(std::span(times).subspan(2), testing::Each(1));
   }
   hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(TailBits, AreFoldedWhereEitherIsSet) {
+  const std::vector<std::int8_t> scores = random_scores(250'005);
+  Head head(kCuts);
+  head.add(0, scores);
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const size_t modulus : {1009, 70'001, 262'051}) {
+      std::vector<std::uint32_t> cells(std::min(modulus, scores.size()));
+      for (size_t i = 0; i < scores.size(); ++i)
+        cells[i % modulus] += kCuts.side_of(scores[i]) != 0;
+      EXPECT_TRUE(fold_either(head.marks(kInLowerTail), head.marks(kInUpperTail), scores.size(),
+                              modulus, 2) == cells)
+          << modulus;
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(HeadSearches, FindTheSameAhead) {
+  std::vector<std::int8_t> scores = random_scores(Head::kMarked);
+  for (size_t i = 3; i < scores.size(); i += size_t{997} * 20) scores[i] = kLargestScore;
+  Head head(kCuts);
+  head.add(0, scores);
+  const HeadSearches late(head);
+  HeadSearches ahead(head);
+  ahead.start_ahead(4);
+  const OddLanes lanes = ahead.odd_lanes(scores.size(), 1);
+  EXPECT_THAT(lanes, testing::Contains(testing::SizeIs(997)));
+  EXPECT_TRUE(
+      std::ranges::equal(lanes, late.odd_lanes(scores.size(), 1),
+                         [](const auto& a, const auto& b) { return saved(a) == saved(b); }));
+  const Tuples tuples[] = {ahead.tuples(true, 1), late.tuples(true, 1)};
+  EXPECT_EQ(tuples[0].planes.strength, tuples[1].planes.strength);
+  EXPECT_EQ(tuples[0].battery.at(0).log_p, tuples[1].battery.at(0).log_p);
 }
 
 TEST(Autocorrelation, IsTheSumOfProducts) {
@@ -349,7 +393,7 @@ TEST(Autocorrelation, IsTheSumOfProducts) {
     for (const size_t n : {1, 16, 17, 1000, 4096, 262'133}) {
       const std::vector<std::int8_t> scores = random_scores(n);
       const std::vector<float> sums =
-          autocorrelation(std::vector<float>(scores.begin(), scores.end())).to_host();
+          autocorrelation(std::vector<float>(scores.begin(), scores.end()), 1 + n % 2).to_host();
       ASSERT_GE(sums.size(), n);
       for (size_t lag = 0; lag < n; lag = 2 * lag + 1) {
         EXPECT_NEAR(sums[lag],

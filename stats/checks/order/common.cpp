@@ -135,14 +135,13 @@ std::vector<std::string> notes_on_order(const Evidence& evidence) {
 
 TailCuts tail_cuts(const BinnedLaw& bins) {
   const ScoreWeights masses = ScoreWeights::ideal(bins);
-  const auto cut = [&](int direction) {
-    constexpr double kAim = 0.14;
+  const auto cut = [&](int direction, double aim) {
     int best = direction * kLargestScore;
     double least_miss = INFINITY;
     double tail = 0;
     for (int score = best; direction * score > -kLargestScore; score -= direction) {
       tail += masses[score];
-      const double miss = std::abs(std::log(tail / kAim));
+      const double miss = std::abs(std::log(tail / aim));
       if (tail >= 1 - 1e-9) break;
       if (miss >= least_miss) continue;
       least_miss = miss;
@@ -150,8 +149,11 @@ TailCuts tail_cuts(const BinnedLaw& bins) {
     }
     return best;
   };
-  const int high = cut(1);
-  return {std::min(cut(-1), high - 1), high};
+  constexpr double kTail = 0.14;
+  constexpr double kFarTail = 0.025;
+  const int high = cut(1, kTail);
+  const int low = std::min(cut(-1, kTail), high - 1);
+  return {low, high, std::min(cut(-1, kFarTail), low), cut(1, kFarTail)};
 }
 
 }  // namespace randassay::stats

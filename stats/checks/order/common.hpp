@@ -62,8 +62,8 @@ class DeviatePlot {
 // Which values each check of order has seen, if not all.
 std::vector<std::string> notes_on_order(const Evidence& evidence);
 
-// The cuts that leave about 14% of the law in each tail. Those tails then keep 70% of a normal's
-// information on its mean, and 58% of that on its spread.
+// The cuts that leave about 14% of the law in each tail, and 2.5% in each far tail. They keep 70%
+// of a normal's information on its mean, and 81% of that on its spread.
 TailCuts tail_cuts(const BinnedLaw& bins);
 
 }  // namespace randassay::stats

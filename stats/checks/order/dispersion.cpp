@@ -22,6 +22,7 @@
 #include "stats/checks/order/population.hpp"
 #include "stats/numerics/tails.hpp"
 #include "stats/order/tail_bits.hpp"
+#include "support/threads.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -181,8 +182,8 @@ class Judge {
   explicit Judge(const Evidence& evidence)
       : evidence_(evidence),
         head_(evidence.sketch().order()->head),
-        lower_(head_.tail(false)),
-        upper_(head_.tail(true)),
+        lower_(head_.marks(kInLowerTail)),
+        upper_(head_.marks(kInUpperTail)),
         seen_(ScoreWeights::seen(evidence)),
         ideal_(ScoreWeights::ideal(evidence.bins())) {}
 
@@ -257,8 +258,11 @@ class Judge {
 
 std::vector<Finding> findings_of(const Evidence& evidence, const std::vector<Family>& families) {
   const Judge judge(evidence);
+  std::vector<std::vector<Finding>> by_family(families.size());
+  for_each_task(families.size(), workers_for(evidence),
+                [&](std::size_t i) { judge.judge(families[i], by_family[i]); });
   std::vector<Finding> findings;
-  for (const Family& family : families) judge.judge(family, findings);
+  for (const auto& some : by_family) findings.insert(findings.end(), some.begin(), some.end());
   return findings;
 }
 

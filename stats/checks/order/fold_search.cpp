@@ -77,7 +77,7 @@ FoldSearch::FoldSearch(const Folds& folds, uint64_t n, const SeriesLaws& laws, u
   // The second fold is of use only once the first wraps round.
   std::array<std::optional<Folded>, 2> made;
   for_each_task(with_both && n >= kFoldModuli[0] ? 2 : 1, workers,
-                [&](std::size_t fold) { made[fold].emplace(folds, fold, n, laws.seen); });
+                [&](std::size_t fold) { made[fold].emplace(folds, fold, n, laws.seen, workers); });
   for (std::optional<Folded>& fold : made) {
     if (fold) folds_.push_back(std::move(*fold));
   }

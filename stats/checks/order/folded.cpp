@@ -11,7 +11,7 @@ namespace randassay::stats {
 
 using std::size_t, std::uint64_t;
 
-Folded::Folded(const Folds& folds, int fold, uint64_t n, const Marginal& seen)
+Folded::Folded(const Folds& folds, int fold, uint64_t n, const Marginal& seen, unsigned workers)
     : cells_(folds.cells(fold)),
       modulus_(kFoldModuli[fold]),
       layers_(std::floor(static_cast<double>(n) / static_cast<double>(modulus_))),
@@ -29,7 +29,7 @@ Folded::Folded(const Folds& folds, int fold, uint64_t n, const Marginal& seen)
     for (size_t cell = from; cell < to; ++cell)
       centred[cell] = static_cast<float>(offset_of(cell)) - static_cast<float>(due);
   }
-  products_ = autocorrelation(centred);
+  products_ = autocorrelation(centred, workers);
   if (!wraps()) return;
   float* sums = products_.data();
   for (size_t distance = 1, last = farthest(); distance <= last; ++distance)

@@ -13,7 +13,7 @@ namespace randassay::stats {
 class Folded {
  public:
   // `seen` is the law of the run's scores, and `n` the number that were folded.
-  Folded(const Folds& folds, int fold, std::uint64_t n, const Marginal& seen);
+  Folded(const Folds& folds, int fold, std::uint64_t n, const Marginal& seen, unsigned workers);
 
   // Whether values share cells. If not, a distance between cells is a lag.
   bool wraps() const { return layers_ > 0; }

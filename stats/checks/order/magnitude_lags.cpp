@@ -8,6 +8,7 @@
 
 #include "stats/checks/order/common.hpp"
 #include "stats/checks/order/fold_search.hpp"
+#include "stats/order/tail_bits.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -35,26 +36,6 @@ SeriesLaws laws_of(const Evidence& evidence, double share_seen) {
           Unevenness(evidence)};
 }
 
-// The cells of one fold. Each eighth of them takes one bit of every byte, so the loops are of
-// bytes.
-std::vector<std::uint32_t> fold_magnitudes(const Head& head, std::uint64_t n, std::size_t modulus) {
-  static_assert(Head::kMarked / kFoldModuli[0] < UINT8_MAX);
-  std::vector<std::uint32_t> cells(std::min<std::uint64_t>(n, modulus));
-  for (std::size_t eighth = 0; eighth < 8; ++eighth) {
-    std::vector<std::uint8_t> sums((cells.size() + 7 - eighth) / 8);
-    std::uint8_t* const to = sums.data();
-    for (std::uint64_t first = eighth; first < n; first += modulus) {
-      const std::uint8_t* const lower = &head.tail(false)[first / 8];
-      const std::uint8_t* const upper = &head.tail(true)[first / 8];
-      const std::uint8_t bit = 1U << first % 8;
-      const std::size_t count = std::min<std::uint64_t>(sums.size(), (n - first + 7) / 8);
-      for (std::size_t i = 0; i < count; ++i) to[i] += ((lower[i] | upper[i]) & bit) != 0 ? 1 : 0;
-    }
-    for (std::size_t i = 0; i < sums.size(); ++i) cells[8 * i + eighth] = sums[i];
-  }
-  return cells;
-}
-
 class FoldedMagnitudes {
  public:
   explicit FoldedMagnitudes(const Evidence& evidence)
@@ -72,8 +53,10 @@ class FoldedMagnitudes {
 
  private:
   void add_fold(int fold) {
-    folds_.add_cells(fold,
-                     fold_magnitudes(evidence_.sketch().order()->head, n_, kFoldModuli[fold]));
+    static_assert(Head::kMarked / kFoldModuli[0] < UINT8_MAX);
+    const Head& head = evidence_.sketch().order()->head;
+    folds_.add_cells(fold, fold_either(head.marks(kInLowerTail), head.marks(kInUpperTail), n_,
+                                       kFoldModuli[fold], workers_for(evidence_)));
   }
 
   const Evidence& evidence_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 #include <numeric>
 
 #include <randassay/detail/wording.hpp>
@@ -16,14 +17,8 @@ using detail::with_commas;
 
 bool is_level(Oddity oddity) { return oddity == kHigher || oddity == kLower; }
 
-// What Extreme::key sums.
-double term_of(int oddity, int score) {
-  const int term = oddity < kWider ? score : score * score;
-  return oddity == kLower || oddity == kNarrower ? -term : term;
-}
-
-ScoreWeights by_tail(const ScoreWeights& weights, const std::optional<TailCuts>& cuts) {
-  return cuts ? weights.by_tail(*cuts) : weights;
+ScoreWeights by_grade(const ScoreWeights& weights, const std::optional<TailCuts>& cuts) {
+  return cuts ? weights.by_grade(*cuts) : weights;
 }
 
 std::string part_text(const Place& place) {
@@ -61,10 +56,14 @@ ScoreWeights ScoreWeights::ideal(const BinnedLaw& bins) {
 }
 
 ScoreWeights ScoreWeights::by_tail(const TailCuts& cuts) const {
-  ScoreWeights tails;
+  return by_grade({cuts.low, cuts.high, INT_MIN, INT_MAX});
+}
+
+ScoreWeights ScoreWeights::by_grade(const TailCuts& cuts) const {
+  ScoreWeights grades;
   for (int score = -kLargestScore; score <= kLargestScore; ++score)
-    tails[cuts.side_of(score)] += (*this)[score];
-  return tails;
+    grades[cuts.grade_of(score)] += (*this)[score];
+  return grades;
 }
 
 double ScoreWeights::correlation_with_tail(const TailCuts& cuts) const {
@@ -118,17 +117,24 @@ double SumTail::log_p(double size, double excess) const {
 
 Population::Population(const Evidence& evidence, const std::optional<TailCuts>& cuts,
                        SumTail::Bounds bounds)
-    : seen_(by_tail(ScoreWeights::seen(evidence), cuts)),
+    : seen_(by_grade(ScoreWeights::seen(evidence), cuts)),
       size_(seen_.total()),
       in_tails_(cuts.has_value()),
       unevenness_(evidence) {
-  const ScoreWeights ideal = by_tail(ScoreWeights::ideal(evidence.bins()), cuts);
+  const ScoreWeights ideal = by_grade(ScoreWeights::ideal(evidence.bins()), cuts);
   tails_.reserve(kBunched);
   for (int oddity = 0; oddity < kBunched; ++oddity) {
-    const auto term = [oddity](int score) { return term_of(oddity, score); };
+    const auto term = [&](int score) { return term_of(oddity, score); };
     sample_means_[oddity] = tails_.emplace_back(seen_, term, bounds).mean();
     ideal_means_[oddity] = ideal.mean(term);
   }
+}
+
+// What Extreme::key sums.
+double Population::term_of(int oddity, int score) const {
+  const int level = in_tails_ ? std::clamp(score, -1, 1) : score;
+  const int term = oddity < kWider ? level : score * score;
+  return oddity == kLower || oddity == kNarrower ? -term : term;
 }
 
 void Population::set_sample(const ScoreSums& totals, double size) {
@@ -210,7 +216,8 @@ Departure Population::describe(Oddity oddity, const Extreme& part, double size) 
   const double rest = size < size_ ? sign * (size_ * tail.mean() - key) / (size_ - size) : own;
   Effect effect{"share in the upper tail, less that in the lower", own, rest};
   if (in_tails_) {
-    if (!is_level(oddity)) effect.quantity = "share in the tails";
+    if (!is_level(oddity))
+      effect.quantity = "share in the tails, with the far tails counted four times";
   } else if (is_level(oddity)) {
     effect = {"mean normal score", own / kScorePerDeviate, rest / kScorePerDeviate};
   } else {

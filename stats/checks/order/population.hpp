@@ -27,6 +27,8 @@ class ScoreWeights {
 
   // The weights of -1, 0 and 1, for the tail that a score lies in.
   ScoreWeights by_tail(const TailCuts& cuts) const;
+  // Those of -2 to 2, for its grade.
+  ScoreWeights by_grade(const TailCuts& cuts) const;
   // A small shift of the scores moves those by their correlation with the scores.
   double correlation_with_tail(const TailCuts& cuts) const;
 
@@ -96,7 +98,7 @@ struct Departure {
 class Population {
  public:
   explicit Population(const Evidence& evidence) : Population(evidence, std::nullopt) {}
-  // Given cuts, the scores are only -1, 0 and 1, for the tail that a value lies in.
+  // Given cuts, a level sums the sides of the scores, and a square their squared grades.
   Population(const Evidence& evidence, const std::optional<TailCuts>& cuts,
              SumTail::Bounds bounds = SumTail::Bounds::with_chernoff);
   // Enough for shift_caught(), and quick to make.
@@ -121,6 +123,8 @@ class Population {
   double log_p_without_replacement(Oddity oddity, double size, double surplus) const;
   double excess(Oddity oddity, const Extreme& part, double size) const;
   double log_p_of_bunch(const Extreme& part, double size) const;
+
+  double term_of(int oddity, int score) const;
 
   ScoreWeights seen_;
   double size_;

@@ -14,8 +14,7 @@
 #include "stats/checks/order/common.hpp"
 #include "stats/checks/order/index_table.hpp"
 #include "stats/checks/order/population.hpp"
-#include "stats/order/lane_counts.hpp"
-#include "support/threads.hpp"
+#include "stats/order/odd_lanes.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -84,10 +83,7 @@ Search search_in(std::span<const Family> families) {
   return search;
 }
 
-// In a short run, long periods would cost far more than all other checks.
-unsigned longest_period(const Evidence& evidence) {
-  return static_cast<unsigned>(std::min<uint64_t>(kLongestPeriod, head_size(evidence) / 256));
-}
+unsigned longest_period(const Evidence& evidence) { return longest_period_in(head_size(evidence)); }
 
 // Each period of the head has an equal share of alpha, which its lanes divide.
 double comparisons_in_head(const Evidence& evidence, uint64_t period) {
@@ -110,7 +106,7 @@ class Families {
         of_head_(population_of_head(evidence)) {
     add_axes();
     add_summed_lanes();
-    add_lanes_of_head();
+    add_periods_of_head();
   }
 
   // Those of the axes come first.
@@ -176,58 +172,30 @@ class Families {
     for (Family& family : std::span(families_).subspan(before)) family.comparisons = kKinds * lanes;
   }
 
-  // One family for each period, of the first `size` values.
-  std::vector<Family> lanes_of_head(uint64_t size, unsigned shortest, unsigned longest,
-                                    unsigned workers) const {
-    std::vector<Family> families(longest - shortest + 1);
-    count_lanes(order_.head, size, shortest, longest, workers,
-                [&](std::span<const ScoreSums> lanes) {
-                  const uint64_t period = lanes.size();
-                  Family& family = families[period - shortest];
-                  family = {&of_head_,
-                            {.period = period},
-                            comparisons_in_head(evidence_, period),
-                            groups({{1, period}, lanes, 0, size}, false)};
-                  for (Group& group : family.groups) {
-                    for (Extreme& lane : group.extremes.of)
-                      lane.place = (lane.place + order_.origin) % period;
-                  }
-                });
-    return families;
+  void add_lanes_of_head(std::span<const ScoreSums> lanes) {
+    const uint64_t period = lanes.size();
+    const uint64_t size = head_size(evidence_);
+    of_head_.set_sample(std::reduce(lanes.begin(), lanes.end()), static_cast<double>(size));
+    Family family{&of_head_,
+                  {.period = period},
+                  comparisons_in_head(evidence_, period),
+                  groups({{1, period}, lanes, 0, size}, false)};
+    for (Group& group : family.groups) {
+      for (Extreme& lane : group.extremes.of) lane.place = (lane.place + order_.origin) % period;
+    }
+    families_.push_back(std::move(family));
   }
 
-  void add_lanes_of_head() {
-    const unsigned most = longest_period(evidence_);
+  void add_periods_of_head() {
+    if (!of_head_.varies()) return;
     const uint64_t size = head_size(evidence_);
-    if (most < 2 || !of_head_.varies()) return;
-    count_lanes(order_.head, size, 1, 1, 1, [&](std::span<const ScoreSums> all) {
-      of_head_.set_sample(all[0], static_cast<double>(size));
-    });
-    const auto count_in_full = [&](const Place& place) {
-      const auto period = static_cast<unsigned>(*place.period);
-      return lanes_of_head(size, period, period, 1)[0];
-    };
-    if (only_) {
-      if (only_->period.value_or(most + 1) <= most) families_.push_back(count_in_full(*only_));
-      return;
+    if (!only_) {
+      for (const std::vector<ScoreSums>& lanes :
+           order_.searches.odd_lanes(size, workers_for(evidence_)))
+        add_lanes_of_head(lanes);
+    } else if (only_->period && *only_->period <= longest_period(evidence_)) {
+      add_lanes_of_head(sum_lanes(order_.head, size, static_cast<unsigned>(*only_->period)));
     }
-    // In a long head, all periods are tried on its first third, and the oddest are then counted in
-    // full. A lane that would fail is among those 99 times in 100.
-    constexpr std::size_t kFinalists = 24;
-    const uint64_t tried = size <= 1 << 22 ? size : std::max<uint64_t>(size / 24 * 8, 1 << 22);
-    const unsigned workers = workers_for(evidence_);
-    std::vector<Family> found = lanes_of_head(tried, 2, most, workers);
-    if (tried < size) {
-      std::vector<std::pair<double, Place>> ranked(found.size());
-      for_each_task(found.size(), workers, [&](std::size_t i) {
-        ranked[i] = {search_in({&found[i], 1}).log_p(), found[i].place};
-      });
-      std::ranges::stable_sort(ranked, {}, &std::pair<double, Place>::first);
-      found.resize(kFinalists);
-      for_each_task(kFinalists, workers,
-                    [&](std::size_t i) { found[i] = count_in_full(ranked[i].second); });
-    }
-    std::ranges::move(found, std::back_inserter(families_));
   }
 
   const Evidence& evidence_;

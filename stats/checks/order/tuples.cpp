@@ -10,13 +10,11 @@
 
 #include <randassay/detail/wording.hpp>
 
-#include "stats/bits/counter.hpp"
 #include "stats/checks/order/common.hpp"
 #include "stats/checks/order/population.hpp"
 #include "stats/numerics/tails.hpp"
-#include "stats/order/triples.hpp"
+#include "stats/order/tuple_search.hpp"
 #include "stats/scores/score_law.hpp"
-#include "support/threads.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -27,38 +25,13 @@ constexpr const char* kName = "tuples";
 constexpr double kKinds = 3;
 constexpr std::uint64_t kFewestValues = 4096;
 
-// The checks of the bit battery that have enough data, each as a battery of its own. Left out are
-// those of low bits, which the scores lack, and those of linear algebra, which the Mersenne Twister
-// fails by design.
-//
-// One batch of tokens gets none. The tables would cost more than the batch's logits take to read on
-// a GPU, and would stay nearly empty.
-std::vector<bits::Battery> felt_checks(const BinnedLaw& bins, std::size_t bytes) {
+// One batch of tokens gets no bit battery. Its tables would cost more than the batch's logits take
+// to read on a GPU, and would stay nearly empty.
+bool is_worth_battery(const Evidence& evidence) {
   constexpr std::size_t kFewestTokens = 1 << 14;
-  const ScoreLaw* scores = score_law_of(bins);
-  if (scores != nullptr && scores->of_classes && bytes < kFewestTokens) return {};
-  static const bits::Battery kAll(1);
-  std::vector<bits::Battery> checks;
-  for (const std::string_view name :
-       {"frequency/high1", "frequency/high2", "gaps/high1", "gaps/high2", "hamming/high1",
-        "hamming/high2", "recurrence/all"}) {
-    bits::Battery check = kAll.with_only([&](const bits::Test& test) {
-      return test.check == name && (bytes >= test.schedule.span || test.can_use(bytes));
-    });
-    if (!check.tests.empty()) checks.push_back(std::move(check));
-  }
-  return checks;
-}
-
-Check run_check(const bits::Battery& check, std::span<const std::uint8_t> bytes) {
-  bits::BatteryCounts counts(check);
-  {  // Its tables make room for those of the judging.
-    bits::Pools pools;
-    bits::Counter counter(check, bits::make_cpu_processor(), pools);
-    counter.count(0, bytes.data(), bytes.size());
-    counter.drain(counts);
-  }
-  return bits::judge(check, counts, 1)[0];
+  const ScoreLaw* scores = score_law_of(evidence.bins());
+  return scores == nullptr || !scores->of_classes ||
+         evidence.sketch().order()->head.scores().size() >= kFewestTokens;
 }
 
 Check describe(const std::vector<Check>& battery, std::size_t values) {
@@ -106,44 +79,41 @@ Check describe(const Parity& parity) {
 class Searches {
  public:
   explicit Searches(const Evidence& evidence)
-      : bytes_(uniform_by_rank(evidence.sketch().order()->head.scores())) {
-    const std::vector<bits::Battery> checks = felt_checks(evidence.bins(), bytes_.size());
-    battery_.resize(checks.size());
-    for_each_task(kBattery + checks.size(), workers_for(evidence), [&](std::size_t task) {
-      if (task == kPlanes) planes_ = strongest_planes(bytes_);
-      if (task == kParity) parity_ = strongest_parity(bytes_);
-      if (task >= kBattery) battery_[task - kBattery] = run_check(checks[task - kBattery], bytes_);
-    });
-    found_ = {describe(planes_, bytes_.size()), describe(parity_),
-              describe(battery_, bytes_.size())};
-  }
+      : tuples_(evidence.sketch().order()->searches.tuples(is_worth_battery(evidence),
+                                                           workers_for(evidence))),
+        found_{describe(tuples_.planes, values()), describe(tuples_.parity),
+               describe(tuples_.battery, values())} {}
 
-  std::size_t values() const { return bytes_.size(); }
+  std::size_t values() const { return tuples_.bytes.size(); }
   double log_p() const { return std::ranges::min_element(found_, {}, &Check::log_p)->log_p; }
   const Check& finding() const { return found_[best_told()]; }
 
   Plot plot(const Check& check) const {
-    const auto inner = [&](std::size_t i) { return (bytes_[i] >> 7 ^ bytes_[i] >> 6) & 1; };
+    const auto inner = [&](std::size_t i) {
+      return (tuples_.bytes[i] >> 7 ^ tuples_.bytes[i] >> 6) & 1;
+    };
     if (best_told() == kPlanes) {
       return plot_classes(check, "the combination modulo 1, in 32nds", 32, 2, [&](std::size_t i) {
-        const auto term = [&](int k) { return planes_.coefficients[k] * (bytes_[i + k] / 8); };
+        const auto term = [&](int k) {
+          return tuples_.planes.coefficients[k] * (tuples_.bytes[i + k] / 8);
+        };
         return (term(0) + term(1) + term(2)) & 31;
       });
     }
     if (best_told() == kParity) {
       return plot_classes(check, "which of the three lie between the quartiles, as binary digits",
-                          8, parity_.lags[1], [&](std::size_t i) {
-                            return 4 * inner(i) + 2 * inner(i + parity_.lags[0]) +
-                                   inner(i + parity_.lags[1]);
+                          8, tuples_.parity.lags[1], [&](std::size_t i) {
+                            return 4 * inner(i) + 2 * inner(i + tuples_.parity.lags[0]) +
+                                   inner(i + tuples_.parity.lags[1]);
                           });
     }
     std::string names;
-    for (const Check& each : battery_)
+    for (const Check& each : tuples_.battery)
       names += (names.empty() ? "From 0 on they are " : ", ") + each.name;
     DeviatePlot plot(check, "The bit battery's checks", names + ".", {"check"});
-    for (std::size_t i = 0; i < battery_.size(); ++i)
-      plot.add(static_cast<double>(i), battery_[i].log_p, 1);
-    return plot.finish(kKinds * static_cast<double>(battery_.size()));
+    for (std::size_t i = 0; i < tuples_.battery.size(); ++i)
+      plot.add(static_cast<double>(i), tuples_.battery[i].log_p, 1);
+    return plot.finish(kKinds * static_cast<double>(tuples_.battery.size()));
   }
 
  private:
@@ -153,27 +123,25 @@ class Searches {
   Kind best_told() const {
     constexpr double kBeyondDoubt = -50;
     const double enough = std::max(log_p(), kBeyondDoubt);
-    return planes_.log_p <= enough ? kPlanes : (parity_.log_p <= enough ? kParity : kBattery);
+    return tuples_.planes.log_p <= enough ? kPlanes
+                                          : (tuples_.parity.log_p <= enough ? kParity : kBattery);
   }
 
   // The triples that start at each index, in classes that should be equally likely.
   Plot plot_classes(const Check& check, std::string label, int classes, std::size_t reach,
                     const std::function<int(std::size_t)>& class_at) const {
     std::vector<double> counts(classes);
-    for (std::size_t i = 0; i + reach < bytes_.size(); ++i) ++counts[class_at(i)];
+    for (std::size_t i = 0; i + reach < tuples_.bytes.size(); ++i) ++counts[class_at(i)];
     DeviatePlot plot(check, "The relation among three values",
                      "Each point is a class's surplus of triples.", {std::move(label)});
-    const auto triples = static_cast<double>(bytes_.size() - reach);
+    const auto triples = static_cast<double>(tuples_.bytes.size() - reach);
     for (int k = 0; k < classes; ++k)
       plot.add(k, -binomial_divergence(counts[k], triples, 1.0 / classes),
                counts[k] - triples / classes);
     return plot.finish(classes);
   }
 
-  std::vector<std::uint8_t> bytes_;
-  Planes planes_;
-  Parity parity_;
-  std::vector<Check> battery_;
+  Tuples tuples_;
   std::array<Check, 3> found_;  // By Kind.
 };
 

@@ -1,0 +1,23 @@
+// The periods at which a lane of the head looks least like the rest.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "stats/order/head.hpp"
+
+namespace randassay::stats {
+
+// For a few periods, from the shortest, the sums of each lane. Lane 0 has the head's first value.
+// A level sums the values' sides, and a square their squared grades (TailCuts).
+using OddLanes = std::vector<std::vector<ScoreSums>>;
+
+// The periods that are tried in a head of that size are 2 to this.
+unsigned longest_period_in(std::uint64_t size);
+
+// `size` is that of the head.
+OddLanes find_odd_lanes(const Head& head, std::uint64_t size, unsigned workers);
+// The sums of one period's lanes, whether it is odd or not.
+std::vector<ScoreSums> sum_lanes(const Head& head, std::uint64_t size, unsigned period);
+
+}  // namespace randassay::stats
