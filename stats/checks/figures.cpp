@@ -170,7 +170,9 @@ std::vector<double> sample_of(const Evidence& evidence) {
     const std::uint64_t step = anchors->size() * 3 * kHashed / 32768 + 1;
     std::vector<std::pair<double, std::uint64_t>> found;
     for (const Anchor& anchor : *anchors) {
-      if ((anchor.index * 0x9E3779B97F4A7C15U >> 32) % step != 0) continue;
+      // A product alone would take two places a fixed distance apart always or never together.
+      const std::uint64_t hash = anchor.index * 0x9E3779B97F4A7C15U;
+      if (((hash ^ hash >> 32) * 0xD6E8FEB86659FD93U >> 32) % step != 0) continue;
       std::array<T, 4 * kHashed> values;
       std::memcpy(values.data(), anchor.bytes, sizeof values);
       for (std::size_t i = kHashed; i < values.size(); ++i) {

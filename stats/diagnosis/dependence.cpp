@@ -60,14 +60,6 @@ bool share_a_part(const Check& link, const Check& position, const Shape& shape) 
   return period != 0 && distance != 0 && distance % period == 0;
 }
 
-// The failures of the law's checks that chance explains, once counts vary so many times more.
-Names overdispersed(const Findings& findings, double inflation) {
-  return findings.open_where([&](const Check& check) {
-    if (check.name == "chi_square" || check.name == "too_even") return inflation > 1.05;
-    return !is_of_order(check.name) && strength_of(check) < kChance * std::sqrt(inflation);
-  });
-}
-
 // The share of the values that a lane, an index or a stretch holds.
 double share_of(const Place& part, const Report& report) {
   if (part.last) {
@@ -184,6 +176,13 @@ void explain_dispersion(Findings& findings, const Check& found) {
 }
 
 }  // namespace
+
+Names overdispersed(const Findings& findings, double inflation) {
+  return findings.open_where([&](const Check& check) {
+    if (check.name == "chi_square" || check.name == "too_even") return inflation > 1.05;
+    return !is_of_order(check.name) && strength_of(check) < kChance * std::sqrt(inflation);
+  });
+}
 
 void explain_repeat(Findings& findings, const Check& found, std::string text, double copies) {
   const Names of_order =

@@ -7,43 +7,15 @@
 #include <randassay/error.hpp>
 
 #include "report/causes.hpp"
-#include "report/wording.hpp"
 #include "stats/diagnosis/retrial.hpp"
 
 namespace randassay::stats {
 namespace {
 
-// Values of few kinds match by chance. Those do not make a repeat.
-void explain_repeated_block(Retrial& retrial) {
-  const Check* found = retrial.findings().open("repeats");
-  if (found == nullptr) return;
-  const std::vector<double>& sample = retrial.sample();
-  double ties = 0;
-  for (std::size_t i = 1, run = 0; i < sample.size(); ++i) {
-    run = sample[i] == sample[i - 1] ? run + 1 : 0;
-    ties += static_cast<double>(run);
-  }
-  const auto n = static_cast<double>(retrial.findings().report().n);
-  const double collision = 2 * ties / std::pow(sample.size() + 1, 2);
-  const double length = 32.0 / static_cast<double>(size_of(retrial.bins().format().type()));
-  const Check* lags = retrial.findings().open("lags");
-  const bool is_periodic = lags != nullptr && lags->effect->seen > 0.98;
-  // The search of the head's tails has allowed for such matches, and gives the length that is due.
-  const double separate_matches = std::ceil(found->effect->seen / length);
-  const bool is_beyond_chance =
-      found->effect->due > 0 ||
-      n * std::pow(n * std::pow(collision, length), separate_matches) <= 1e-3;
-  if (!is_beyond_chance && !is_periodic) return;
-  const auto span = static_cast<double>(*found->place.last - *found->place.first);
-  const double copies = 1 + span / static_cast<double>(*found->place.lag);
-  explain_repeat(retrial.findings(), *found, reporting::as_sentence(found->detail),
-                 span < n / 20 ? 1 : copies);
-}
-
 void explain_law(Retrial& retrial) {
   constexpr double kFew = 10;
   const auto is_done = [&](bool named = true) { return named && !retrial.is_law_in_doubt(); };
-  if (is_done() || is_done(explain_lattice(retrial))) return;
+  if (is_done() || is_done(explain_decimals(retrial) || explain_lattice(retrial))) return;
   if (retrial.findings().open("zeros") != nullptr && is_done(explain_radius_of_few_bits(retrial)))
     return;
   const bool is_named = explain_stray_values(retrial, kFew) || explain_other_law(retrial) ||
@@ -70,6 +42,7 @@ void diagnose(const BinnedLaw& bins, const Evidence& evidence, std::span<const N
       explain_repeated_block(retrial);
       explain_dependence(findings);
       explain_law(retrial);
+      explain_scattered_copies(retrial);
     }
   } catch (const ArgumentError&) {
     // A user's law may refuse to be changed. What is left is then unexplained.

@@ -55,6 +55,8 @@ void explain_dependence(Findings& findings);
 // Where the parameters follow a pattern, a wrong law makes the scores follow it too. This tells
 // such a law, which is wrong throughout, from a fault of one lane, index or stretch.
 bool is_order_a_symptom(const Report& report);
+// The failures of the law's checks that chance explains, once counts vary so many times more.
+Names overdispersed(const Findings& findings, double inflation);
 // Names that cause for a check that found values which come `copies` times.
 void explain_repeat(Findings& findings, const Check& found, std::string text, double copies);
 // Names `impossible_value` for a check that counted such values.

@@ -42,7 +42,9 @@ class Retrial::Trial {
     Allowance allowance = first.allowance();
     const std::optional<int> bits =
         hypothesis.resolution ? hypothesis.resolution : retrial.resolution_;
-    if (!bins_ && !bits) return std::nullopt;
+    const double rounding = std::max(hypothesis.rounding, retrial.rounding_);
+    if (!bins_ && !bits && rounding == 0) return std::nullopt;
+    allowance.absolute_rounding = std::max(allowance.absolute_rounding, rounding);
     if (bits) allowance.resolution = bits;
     // A sampler of few bits is of no sound make.
     const bool by_make = first.make() != nullptr && !bits;
@@ -99,6 +101,7 @@ void Retrial::accept(const Hypothesis& hypothesis, const Trial& trial) {
   });
   findings_.explain(hypothesis.cause, hypothesis.symptoms + cleared);
   if (hypothesis.resolution) resolution_ = hypothesis.resolution;
+  rounding_ = std::max(rounding_, hypothesis.rounding);
   set_aside(hypothesis.removed, hypothesis.symptoms);
 }
 

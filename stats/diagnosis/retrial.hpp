@@ -22,6 +22,7 @@ struct Hypothesis {
   std::optional<Distribution> law = {};
   std::vector<Removal> removed = {};
   std::optional<int> resolution = {};
+  double rounding = 0;  // Half the step to which the values were rounded after they were drawn.
   // Checks that it explains by its nature, and that cannot be run again without those values.
   Names symptoms = {};
   // For a law: its deviance from the values, and what its freedom adds to that when laws compete.
@@ -67,7 +68,9 @@ class Retrial {
   std::span<const NamedCheck> checks_;
   Findings& findings_;
   Names waived_;
-  std::optional<int> resolution_;  // That an earlier cause has found.
+  // What earlier causes have found.
+  std::optional<int> resolution_;
+  double rounding_ = 0;
   mutable std::optional<std::vector<double>> sample_;
 };
 
@@ -76,12 +79,15 @@ bool explain_unwritten(Retrial& retrial);
 bool explain_point_masses(Retrial& retrial);
 // `most` bounds the number of the values.
 bool explain_stray_values(Retrial& retrial, double most);
+bool explain_decimals(Retrial& retrial);
 bool explain_lattice(Retrial& retrial);
 bool explain_radius_of_few_bits(Retrial& retrial);
 bool explain_other_law(Retrial& retrial);
 
 // These name what is certain, though it leaves other failures open.
 void explain_non_finite(Retrial& retrial);
+void explain_repeated_block(Retrial& retrial);
+void explain_scattered_copies(Retrial& retrial);
 void explain_values_out_of_bounds(Retrial& retrial);
 void explain_plain_point_mass(Retrial& retrial);
 void explain_lost_bits(Retrial& retrial);

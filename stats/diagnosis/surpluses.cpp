@@ -99,9 +99,9 @@ Hypothesis point_masses(const Retrial& retrial, const std::vector<Removal>& surp
     const double n = evidence.n();
     const double error = 3 * std::sqrt(evidence.count(surplus.bin, surplus.bin + 1)) /
                          (1 - retrial.bins().mass(surplus.bin, surplus.bin + 1));
-    clauses.push_back(fmt::format("{} values too many ({:.3g}% of all) are {}",
-                                  about(surplus.count), 100 * surplus.count / n,
-                                  place_text(retrial, surplus)));
+    clauses.push_back(fmt::format("{} {} too many ({:.3g}% of all) {} {}", about(surplus.count),
+                                  surplus.count == 1 ? "value" : "values", 100 * surplus.count / n,
+                                  surplus.count == 1 ? "is" : "are", place_text(retrial, surplus)));
     if (const std::optional<double> x = value_of(retrial, surplus)) {
       cause.estimates.push_back({"value", static_cast<double>(retrial.bins().origin() + *x)});
       if (&surplus == surpluses.data())

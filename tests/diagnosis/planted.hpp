@@ -180,6 +180,19 @@ inline std::vector<Fault> faults_of_the_law() {
                                            })),
              "bits", bits};
        }},
+      {"Decimals",
+       "resolution",
+       {"normal", "uniform", "exponential", "lognormal", "cauchy"},
+       1e-8,
+       0.01,
+       [](const Drawer& draw, D law, double size) {
+         const double decimals = std::round(-std::log10(size));
+         const double scale = std::pow(10, decimals);
+         return Planted{
+             changed(draw.of(law),
+                     [&](double x, std::size_t) { return std::round(x * scale) / scale; }),
+             "decimals", decimals};
+       }},
       {"CutTail",
        "cut_tail",
        {"normal", "exponential", "lognormal", "cauchy", "laplace", "poisson(300)"},
@@ -274,6 +287,18 @@ inline std::vector<Fault> faults_of_the_order() {
          const auto period = static_cast<std::size_t>(x.size() / size);
          for (std::size_t i = period; i < x.size(); ++i) x[i] = x[i - period];
          return Planted{x};
+       }},
+      {"Shuffled",
+       "repeat",
+       {"normal", "uniform", "lognormal"},
+       2,
+       16,
+       [](const Drawer& draw, D law, double size) {
+         Values x = draw.of(law);
+         const auto drawn = static_cast<std::size_t>(x.size() / std::round(size));
+         for (std::size_t i = drawn; i < x.size(); ++i) x[i] = x[i - drawn];
+         std::ranges::shuffle(x, std::mt19937_64(drawn));
+         return Planted{x, "copies", std::round(size)};
        }},
       {"NearLag", "correlation", mixed, 0.01, 0.8, leaning(1)},
       {"FarLag", "correlation", mixed, 0.01, 0.8, leaning(5003)},
