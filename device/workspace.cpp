@@ -89,6 +89,11 @@ std::shared_ptr<void> borrow(std::size_t bytes, Memory memory) {
           }};
 }
 
+Array borrow_array(Type type, std::size_t count) {
+  const std::shared_ptr<void> block = borrow(count * size_of(type));
+  return Array(View(block.get(), count, type, Memory::device).on(current()), block);
+}
+
 void free_kept_blocks() {
   for (const Memory memory : {Memory::device, Memory::pinned}) kept(memory).trim(0);
 }

@@ -8,11 +8,15 @@
 #include <cstddef>
 #include <memory>
 
+#include <randassay/array.hpp>
 #include <randassay/device.hpp>
 
 namespace randassay::device {
 
 inline constexpr std::size_t kMostKept = std::size_t{256} << 20;
+
+// So many values in borrowed memory of the current GPU.
+Array borrow_array(Type type, std::size_t count);
 
 // The block goes back with the last copy of the pointer. Its bytes are not initialised.
 std::shared_ptr<void> borrow(std::size_t bytes, Memory memory = Memory::device);

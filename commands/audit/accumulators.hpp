@@ -16,6 +16,10 @@ namespace randassay::commands {
 // Counts and their sums of products stay exact up to here.
 inline constexpr std::uint64_t kMostToAudit = std::uint64_t{1} << 50;
 
+// Batches on a GPU are gathered until they have so many values. To count any number of them there
+// costs about as much as to count 2^26 more.
+inline constexpr std::size_t kGatheredOnGpu = 1 << 24;
+
 // What an audit is asked.
 struct Question {
   Distribution distribution;
@@ -33,6 +37,8 @@ struct Question {
   bool may_join_first_axes = false;
   // Whether a generator makes the values, so that their number is only as many as were asked for.
   bool generated = false;
+  // Whether the values come in several batches, in order from the first.
+  bool in_batches = false;
 };
 
 Question question_for(const Source& source, const Distribution& distribution,

@@ -124,16 +124,14 @@ class Auditor::State {
     queue_.reset();
     counts_.reset();
     buffer_ = {};
-    capacity_ = question_.on_gpu ? 1 << 22 : 1 << 16;
+    capacity_ = question_.on_gpu ? (one_batch_ ? 1 << 22 : commands::kGatheredOnGpu) : 1 << 16;
     if (question_.on_gpu) marker_ = make_buffer(1);
   }
 
   // Room for so many values, on the side of the bus where they are counted.
   Array make_buffer(std::size_t count) const {
-    if (!question_.on_gpu) return {question_.type, {count}};
-    const std::shared_ptr<void> block = device::borrow(count * size_of(question_.type));
-    return Array(View(block.get(), count, question_.type, Memory::device).on(device::current()),
-                 block);
+    return question_.on_gpu ? device::borrow_array(question_.type, count)
+                            : Array(question_.type, {count});
   }
 
   void make_counts() {

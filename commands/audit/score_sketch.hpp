@@ -1,5 +1,5 @@
 // The sketch of one stream of uniform scores. They may come in pieces of any length and order, and
-// those that do not fill a window of the sketch wait for the rest.
+// those that do not fill a unit of the sketch wait for the rest.
 #pragma once
 
 #include <map>
@@ -17,7 +17,8 @@ class ScoreSketch {
   // The question is about the scores, as floats.
   ScoreSketch(const Question& question, std::shared_ptr<const stats::BinnedLaw> bins)
       : counts_(question, std::move(bins), sampling_of(question.options)),
-        blocks_(counts_.blocks()) {}
+        blocks_(counts_.blocks()),
+        unit_(blocks_.on_device && question.in_batches ? kGatheredOnGpu : blocks_.unit) {}
 
   // All but the scores that wait.
   DrawAccumulator& counts() { return counts_; }
@@ -34,7 +35,7 @@ class ScoreSketch {
   void forget_waiting() { waiting_.clear(); }
 
  private:
-  struct Window {
+  struct Unit {
     Array scores;
     std::size_t filled = 0;
   };
@@ -43,8 +44,9 @@ class ScoreSketch {
 
   DrawAccumulator counts_;
   Blocks blocks_;
+  std::size_t unit_;  // Whole windows.
   std::mutex mutex_;
-  std::map<std::uint64_t, Window> waiting_;  // By the number of their first score.
+  std::map<std::uint64_t, Unit> waiting_;  // By the number of their first score.
 };
 
 }  // namespace randassay::commands

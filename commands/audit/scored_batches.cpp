@@ -142,6 +142,7 @@ void ScoredBatches::start(const Question& question, const SketchChoice& choice) 
   question_ = question;
   question_->shape = one_batch_ ? shapes_.whole() : shapes_.continued();
   question_->may_join_first_axes = !one_batch_ && shapes_.can_stack();
+  question_->in_batches = !one_batch_;
   choice_ = choice;
   if (choice.uses_gpu) marker_ = Array(Type::f32, {1}, Memory::device);
   counts_ = std::make_unique<ScoreAccumulator>(*question_, choice);

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include <randassay/device.hpp>
+
 #include "stats/order/score_loops.hpp"
 
 namespace randassay::stats {
@@ -61,6 +63,13 @@ void for_each_column(Scores scores, size_t width, Use use) {
 
 }  // namespace
 
+IndexSums::IndexSums(AxisLayout layout) : layout_(layout) {
+  const size_t size = std::min(layout.length, kMostIndices);
+  sums_.reserve(size);
+  device::prefer_huge_pages(sums_.data(), size * sizeof(ScoreSums));
+  sums_.resize(size);
+}
+
 template <class Add>
 void IndexSums::add_runs(uint64_t run, size_t count, Add add) {
   uint64_t index = run % layout_.length;
@@ -106,8 +115,8 @@ void IndexSums::add(uint64_t first, Scores scores) {
   add_sums(by_index);
 }
 
-void IndexSums::add_sums(std::span<const ScoreSums> sums) {
-  add_runs(0, sums.size(), [&](size_t done, std::span<ScoreSums> to) {
+void IndexSums::add_sums(std::span<const ScoreSums> sums, uint64_t first) {
+  add_runs(first, sums.size(), [&](size_t done, std::span<ScoreSums> to) {
     for (ScoreSums& each : to) each += sums[done++];
   });
 }

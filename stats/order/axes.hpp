@@ -33,13 +33,13 @@ class IndexSums {
   // Of a longer axis, only the first so many indices are summed.
   static constexpr std::uint64_t kMostIndices = 1 << 21;
 
-  explicit IndexSums(AxisLayout layout)
-      : layout_(layout), sums_(std::min(layout.length, kMostIndices)) {}
+  explicit IndexSums(AxisLayout layout);
 
   // Threads may call this at once.
   void add(std::uint64_t first, Scores scores);
-  // Adds sums for the indices from 0 on, starting again at 0 after the last.
-  void add_sums(std::span<const ScoreSums> sums);
+  // Adds sums for the indices from `first` on, starting again at 0 after the last. Threads may call
+  // this at once too.
+  void add_sums(std::span<const ScoreSums> sums, std::uint64_t first = 0);
 
   const AxisLayout& layout() const { return layout_; }
   const std::vector<ScoreSums>& sums() const { return sums_; }

@@ -359,9 +359,13 @@ void GpuOrder::collect(OrderCounts& counts, HostTasks& tasks) {
     }
   }
   const auto collect_table = [&](IndexSums& indices) {
-    if (const auto table = tables_.extract(&indices)) {
-      tasks.add(table.mapped().data(), table.mapped().size(),
-                [&indices](auto sums) { indices.add_sums(sums); });
+    constexpr size_t kIndicesInTask = 1 << 16;
+    const auto table = tables_.extract(&indices);
+    if (!table) return;
+    const auto sums = tasks.downloads().start(table.mapped().data(), table.mapped().size());
+    for (size_t at = 0; at < sums.size(); at += kIndicesInTask) {
+      tasks.add(std::bind_front(&IndexSums::add_sums, &indices,
+                                sums.subspan(at, std::min(kIndicesInTask, sums.size() - at)), at));
     }
   };
   for (IndexSums& lanes : counts.lanes) collect_table(lanes);

@@ -77,11 +77,11 @@ TEST(Auditor, GivesThemForCountsPermutationsAndFewPatterns) {
 
 TEST(Auditor, GivesThemOnTheGpu) {
   SKIP_WITHOUT_GPU();
-  const std::vector<float> x = with_faults(20'000'003);
+  const std::vector<float> x = with_faults(40'000'003);
   const Buffer<float> buffer(x);
   const std::string whole = checks_of(audit(x, Normal()));
   EXPECT_EQ(checks_of(audit(buffer, Normal())), whole);
-  for (const std::size_t longest : {30'000, 9'000'000})
+  for (const std::size_t longest : {30'000, 25'000'000})
     EXPECT_EQ(checks_of(in_batches(buffer, Normal(), longest)), whole);
   for (const bool device_first : {false, true}) {
     Auditor mixed(Normal());

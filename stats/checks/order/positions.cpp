@@ -15,6 +15,7 @@
 #include "stats/checks/order/index_table.hpp"
 #include "stats/checks/order/population.hpp"
 #include "stats/order/odd_lanes.hpp"
+#include "support/threads.hpp"
 
 namespace randassay::stats {
 namespace {
@@ -27,18 +28,32 @@ constexpr uint64_t kFewestValues = IndexTable::kFewestValues;
 Extremes extremes_of(std::span<const ScoreSums> sums, uint64_t from, uint64_t to, uint64_t size,
                      bool with_bunches) {
   Extremes found;
-  if (with_bunches) {
-    for (uint64_t index = from; index < to; ++index) found.offer(sums[index], index, size);
-    return found;
-  }
-  const auto breaks_no_record = [&of = found.of](const ScoreSums& each) {
+  const auto breaks_no_record = [&, &of = found.of](const ScoreSums& each) {
+    const auto level = static_cast<double>(each.level);
     return each.level <= of[kHigher].key && -each.level <= of[kLower].key &&
-           each.square <= of[kWider].key && -each.square <= of[kNarrower].key;
+           each.square <= of[kWider].key && -each.square <= of[kNarrower].key &&
+           (!with_bunches || level * level < static_cast<double>(of[kBunched].key + each.square) *
+                                                 static_cast<double>(size));
   };
   for (auto next = sums.begin() + from, stop = sums.begin() + to; next != stop;
-       next = std::find_if_not(next + 1, stop, breaks_no_record))
-    found.offer(*next, next - sums.begin());
+       next = std::find_if_not(next + 1, stop, breaks_no_record)) {
+    if (with_bunches) found.offer(*next, next - sums.begin(), size);
+    if (!with_bunches) found.offer(*next, next - sums.begin());
+  }
   return found;
+}
+
+// The same, with the work shared out.
+Extremes extremes_of(std::span<const ScoreSums> sums, uint64_t from, uint64_t to, uint64_t size,
+                     bool with_bunches, unsigned workers) {
+  constexpr uint64_t kPiece = 1 << 16;
+  std::vector<Extremes> of_pieces((to - from + kPiece - 1) / kPiece);
+  for_each_task(of_pieces.size(), workers, [&](std::size_t piece) {
+    const uint64_t first = from + piece * kPiece;
+    of_pieces[piece] = extremes_of(sums, first, std::min(to, first + kPiece), size, with_bunches);
+  });
+  for (const Extremes& some : std::span(of_pieces).subspan(1)) of_pieces[0].merge(some);
+  return of_pieces[0];
 }
 
 // The oddest of some indices or lanes that have `size` values each.
@@ -47,13 +62,13 @@ struct Group {
   uint64_t size;
 };
 
-std::vector<Group> groups_of(const IndexTable& table, bool with_bunches,
-                             uint64_t widest = UINT64_MAX) {
+std::vector<Group> groups_of(const IndexTable& table, bool with_bunches, uint64_t widest,
+                             unsigned workers) {
   std::vector<Group> groups;
   table.for_each_range([&](uint64_t from, uint64_t to, uint64_t size) {
     while (from < to) {
       const uint64_t next = from + std::min(widest, to - from);
-      groups.push_back({extremes_of(table.sums, from, next, size, with_bunches), size});
+      groups.push_back({extremes_of(table.sums, from, next, size, with_bunches, workers), size});
       from = next;
     }
   });
@@ -101,6 +116,7 @@ class Families {
       : evidence_(evidence),
         order_(*evidence.sketch().order()),
         only_(std::move(only)),
+        workers_(workers_for(evidence)),
         of_axes_(evidence),
         of_lanes_(of_axes_),
         of_head_(population_of_head(evidence)) {
@@ -118,7 +134,8 @@ class Families {
   }
 
   std::vector<Group> groups(const IndexTable& table, bool with_bunches) const {
-    return groups_of(table, with_bunches, only_ ? (table.sums.size() + 63) / 64 : UINT64_MAX);
+    return groups_of(table, with_bunches, only_ ? (table.sums.size() + 63) / 64 : UINT64_MAX,
+                     workers_);
   }
 
   void add_axes() {
@@ -190,8 +207,7 @@ class Families {
     if (!of_head_.varies()) return;
     const uint64_t size = head_size(evidence_);
     if (!only_) {
-      for (const std::vector<ScoreSums>& lanes :
-           order_.searches.odd_lanes(size, workers_for(evidence_)))
+      for (const std::vector<ScoreSums>& lanes : order_.searches.odd_lanes(size, workers_))
         add_lanes_of_head(lanes);
     } else if (only_->period && *only_->period <= longest_period(evidence_)) {
       add_lanes_of_head(sum_lanes(order_.head, size, static_cast<unsigned>(*only_->period)));
@@ -201,6 +217,7 @@ class Families {
   const Evidence& evidence_;
   const OrderCounts& order_;
   std::optional<Place> only_;
+  unsigned workers_;
   Population of_axes_;
   Population of_lanes_;
   Population of_head_;
