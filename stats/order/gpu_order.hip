@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "stats/order/gpu_order.hpp"
+#include "stats/order/odd_lanes.hpp"
 #include "stats/order/order_kernels.hpp"
 
 namespace randassay::stats {
@@ -124,7 +125,6 @@ T* GpuOrder::scratch(size_t count) {
 }
 
 size_t GpuOrder::longest_chunk(const OrderCounts& counts, uint64_t first) {
-  if (first == counts.origin) return Head::kMarked;  // The host can then start on the head.
   if (!counts.axes.empty()) return kLongestWithAxes;
   return counts.to_scan(first, 1) != 0 ? kLongestStored : kLongestChunk;
 }
@@ -160,8 +160,6 @@ void GpuOrder::sum(OrderCounts& counts, HostTasks& tasks) {
   Stretches& stretches = counts.stretches;
   const uint64_t first = chunk_.first;
   mark_head(counts.head, first - counts.origin, tasks);
-  if (first == counts.origin && chunk_.size >= Head::kMarked && spare_workers_ != 0)
-    tasks.add_last([&counts, spare = spare_workers_] { counts.searches.start_ahead(spare); });
   unpack_folds(first - counts.origin);
 
   tasks.add(chunk_.scores, kEdge, std::bind_front(add_edge, std::ref(stretches), first));
@@ -202,7 +200,7 @@ void GpuOrder::mark_head(Head& head, uint64_t from_origin, HostTasks& tasks) {
   const size_t size = among_first(Head::kMarked, from_origin, chunk_.size);
   if (size == 0) return;
   const size_t groups = size / kGroup;
-  auto* marks = scratch<std::uint16_t>(kTailMarks * groups);
+  auto* marks = scratch<std::uint16_t>(kTailMarks * groups + CountedLanes::kSize);
   device::launch(mark_groups, threads(groups), groups_at(chunk_.scores), groups, head.cuts(),
                  marks);
   for (int mark = 0; mark < kTailMarks; ++mark) {
@@ -211,6 +209,14 @@ void GpuOrder::mark_head(Head& head, uint64_t from_origin, HostTasks& tasks) {
   }
   if (const size_t kept = among_first(Head::kScores, from_origin, size); kept != 0)
     tasks.add(chunk_.scores, kept, std::bind_front(&Head::set_scores, &head, from_origin));
+  if (size < Head::kMarked) return;
+
+  std::uint16_t* lanes = marks + kTailMarks * groups;
+  device::launch(count_lanes_of_marks,
+                 {kTailMarks * CountedLanes::kPeriods, kThreads, kLongestPeriod * sizeof(unsigned)},
+                 reinterpret_cast<const unsigned*>(marks),
+                 static_cast<unsigned>(tried_in(size) / 32), lanes);
+  tasks.add(lanes, CountedLanes::kSize, std::bind_front(&Head::set_lane_counts, &head));
 }
 
 const Count* GpuOrder::scan_fine_scales(size_t size) {

@@ -32,9 +32,7 @@ class GpuOrder {
   // Of a scan of stored values. A fused sampler needs more to keep the GPU busy.
   static constexpr std::size_t kLongestChunk = std::size_t{1} << 30;
 
-  // The head is searched ahead on so many threads of the host, if on any.
-  GpuOrder(int multiprocessors, unsigned spare_workers)
-      : multiprocessors_(multiprocessors), spare_workers_(spare_workers) {}
+  explicit GpuOrder(int multiprocessors) : multiprocessors_(multiprocessors) {}
 
   // The most values that a scan of stored values may take from the one numbered `first`.
   static std::size_t longest_chunk(const OrderCounts& counts, std::uint64_t first);
@@ -81,7 +79,6 @@ class GpuOrder {
   T* scratch(std::size_t count);
 
   int multiprocessors_;
-  unsigned spare_workers_;
 
   // The chunk in hand.
   Chunk chunk_{};

@@ -47,11 +47,17 @@ class Head {
   // scores and the marks at once, one thread to each array.
   void set_scores(std::uint64_t first, Scores scores);
   void set_marks(int mark, std::uint64_t first, std::span<const std::uint8_t> bits);
+  // A GPU that marks the whole head also counts its lanes, which is most of the work of judging it.
+  void set_lane_counts(std::span<const std::uint16_t> counts) {
+    lane_counts_.assign(counts.begin(), counts.end());
+  }
 
   const TailCuts& cuts() const { return cuts_; }
   Scores scores() const { return scores_; }
   // One bit for each value, the first in the lowest bit of the first byte.
   std::span<const std::uint8_t> marks(int mark) const { return marks_[mark]; }
+  // As CountedLanes lays them out, or none. They follow from the marks, and are not saved.
+  std::span<const std::uint16_t> lane_counts() const { return lane_counts_; }
 
   void save(Saver& saver) const { saver(scores_, marks_[0], marks_[1], marks_[2]); }
   void merge(Loader& loader, std::uint64_t shift);
@@ -62,6 +68,7 @@ class Head {
   // Each is as long as it needs to be, and is 0 for values that have not come.
   std::vector<std::int8_t> scores_;
   std::array<std::vector<std::uint8_t>, kTailMarks> marks_;
+  std::vector<std::uint16_t> lane_counts_;
 };
 
 }  // namespace randassay::stats

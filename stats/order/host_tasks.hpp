@@ -25,22 +25,17 @@ class HostTasks {
     add([use, copied = downloads_.start(items, count)] { use(copied); });
   }
 
-  // Sets what is done once all the tasks have ended.
-  void add_last(std::function<void()> last) { last_ = std::move(last); }
-
   // Waits for the downloads, runs the tasks, and forgets both.
   void run(unsigned workers) {
     const auto tasks = std::exchange(tasks_, {});
     if (!tasks.empty()) downloads_.wait();
     for_each_task(tasks.size(), workers, [&](std::size_t task) { tasks[task](); });
     downloads_.clear();
-    if (last_) std::exchange(last_, {})();
   }
 
  private:
   device::Downloads downloads_;
   std::vector<std::function<void()>> tasks_;
-  std::function<void()> last_;
 };
 
 }  // namespace randassay::stats

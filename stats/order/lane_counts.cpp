@@ -260,7 +260,22 @@ std::vector<ColumnCounters> count_columns(const PaddedBits& bits, std::span<cons
   return counters;
 }
 
-// Hands over the periods of some passes, and if `with_halves` those that they are doublings of.
+// Hands over a period, and if `with_halves` those that it is a doubling of. Each mark's counts by
+// column lie `step` after the last one's.
+void hand_over(const std::uint16_t* counts, std::size_t columns, std::size_t step,
+               std::size_t period, bool with_halves, const LaneHandler& handle) {
+  std::int32_t lanes[kTailMarks][kLongestPeriod];
+  for (int mark = 0; mark < kTailMarks; ++mark)
+    HWY_DYNAMIC_DISPATCH(sum_by_lane)({counts + mark * step, columns}, period, lanes[mark]);
+  for (;;) {
+    handle({{{lanes[0], period}, {lanes[1], period}, {lanes[2], period}}});
+    if (!with_halves || period % 2 != 0 || period == 2) return;
+    period /= 2;
+    for (std::int32_t* own : lanes)
+      std::transform(own, own + period, own + period, own, std::plus());
+  }
+}
+
 void make_passes(std::span<const PaddedBits> marks, std::span<const Pass> passes, bool with_halves,
                  const LaneHandler& handle) {
   std::vector<ColumnCounters> counters[kTailMarks];
@@ -270,23 +285,8 @@ void make_passes(std::span<const PaddedBits> marks, std::span<const Pass> passes
     Buffer<std::uint16_t> counts(kTailMarks * columns + 8 * kWidestVector, Memory::host);
     for (int mark = 0; mark < kTailMarks; ++mark)
       HWY_DYNAMIC_DISPATCH(read_counts)(counters[mark][k], counts.data() + mark * columns);
-    for (std::size_t period : passes[k].periods) {
-      std::int32_t lanes[kTailMarks][kLongestPeriod];
-      const auto hand_over = [&] {
-        handle({{{lanes[0], period}, {lanes[1], period}, {lanes[2], period}}});
-      };
-      for (int mark = 0; mark < kTailMarks; ++mark) {
-        HWY_DYNAMIC_DISPATCH(sum_by_lane)
-        ({counts.data() + mark * columns, columns}, period, lanes[mark]);
-      }
-      hand_over();
-      while (with_halves && period % 2 == 0 && period > 2) {
-        period /= 2;
-        for (std::int32_t* own : lanes)
-          std::transform(own, own + period, own + period, own, std::plus());
-        hand_over();
-      }
-    }
+    for (const std::size_t period : passes[k].periods)
+      hand_over(counts.data(), columns, columns, period, with_halves, handle);
   }
 }
 
@@ -313,6 +313,13 @@ void count_lanes(const Head& head, std::size_t size, const std::vector<unsigned>
   passes.reserve(periods.size());
   for (const unsigned period : periods) passes.push_back({shortest_row(period), {period}});
   share_out(head, size, passes, false, workers, handle);
+}
+
+void CountedLanes::hand_over(unsigned workers, const LaneHandler& handle) const {
+  for_each_task(kPeriods, workers, [&](std::size_t task) {
+    const auto period = static_cast<unsigned>(kShortest + task);
+    stats::hand_over(&counts[start_of(period, 0)], period, kLongestPeriod, period, true, handle);
+  });
 }
 
 // Each period up to half the longest is served by the last of its doublings.

@@ -25,4 +25,20 @@ void count_lanes(const Head& head, std::size_t size, const std::vector<unsigned>
 void count_lanes_up_to(const Head& head, std::size_t size, unsigned longest, unsigned workers,
                        const LaneHandler& handle);
 
+// A GPU counts the lanes of the periods above half the longest, from which all others follow.
+struct CountedLanes {
+  static constexpr unsigned kPeriods = kLongestPeriod / 2;
+  static constexpr unsigned kShortest = kLongestPeriod - kPeriods + 1;
+  static constexpr std::size_t kSize = std::size_t{kPeriods} * kTailMarks * kLongestPeriod;
+
+  RANDASSAY_HOST_DEVICE static std::size_t start_of(unsigned period, int mark) {
+    return std::size_t{(period - kShortest) * kTailMarks + mark} * kLongestPeriod;
+  }
+
+  // As count_lanes_up_to() does for the longest period.
+  void hand_over(unsigned workers, const LaneHandler& handle) const;
+
+  std::span<const std::uint16_t> counts;
+};
+
 }  // namespace randassay::stats

@@ -9,17 +9,14 @@
 #include <mutex>
 
 #include "stats/numerics/tails.hpp"
-#include "stats/order/lane_counts.hpp"
 
 namespace randassay::stats {
 namespace {
 
 using std::uint64_t;
 
-// In a long head, all periods are tried on its first third, and the oddest are then counted in
-// full. A lane that would fail is among so many 99 times in 100.
+// A lane that would fail is among so many periods 99 times in 100.
 constexpr std::size_t kFinalists = 24;
-constexpr uint64_t kMostTriedInFull = 1 << 22;
 
 // Each value in a far tail has the squared grade 4, of which its tail counts 1.
 constexpr int kFarWeight = 3;
@@ -119,10 +116,14 @@ unsigned longest_period_in(uint64_t size) {
 OddLanes find_odd_lanes(const Head& head, uint64_t size, unsigned workers) {
   const unsigned longest = longest_period_in(size);
   if (longest < 2) return {};
-  const uint64_t tried = std::min(size, std::max(size / 24 * 8, kMostTriedInFull));
+  const uint64_t tried = tried_in(size);
   Ranking ranking(head, tried);
-  count_lanes_up_to(head, tried, longest, workers,
-                    [&](const LaneCounts& lanes) { ranking.offer(lanes); });
+  const LaneHandler offer = [&](const LaneCounts& lanes) { ranking.offer(lanes); };
+  if (head.lane_counts().empty()) {
+    count_lanes_up_to(head, tried, longest, workers, offer);
+  } else {
+    CountedLanes{head.lane_counts()}.hand_over(workers, offer);
+  }
   OddLanes found = ranking.take();
   if (tried == size) return found;
   std::vector<unsigned> periods(found.size());

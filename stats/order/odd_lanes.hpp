@@ -1,10 +1,12 @@
 // The periods at which a lane of the head looks least like the rest.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
 #include "stats/order/head.hpp"
+#include "stats/order/lane_counts.hpp"
 
 namespace randassay::stats {
 
@@ -14,6 +16,12 @@ using OddLanes = std::vector<std::vector<ScoreSums>>;
 
 // The periods that are tried in a head of that size are 2 to this.
 unsigned longest_period_in(std::uint64_t size);
+
+// In a long head, all periods are tried on its first third, and the oddest are then counted in
+// full.
+constexpr std::uint64_t tried_in(std::uint64_t size) {
+  return std::min(size, std::max<std::uint64_t>(size / 96 * 32, 1 << 22));
+}
 
 // `size` is that of the head.
 OddLanes find_odd_lanes(const Head& head, std::uint64_t size, unsigned workers);

@@ -121,7 +121,6 @@ void OrderCounts::save(Saver& saver) const {
 
 void OrderCounts::merge(Loader& loader, uint64_t shift) {
   flush();
-  searches.forget();
   folds.merge(loader, shift);
   head.merge(loader, shift);
   uint64_t their_scanned = 0;

@@ -14,7 +14,6 @@
 #include "stats/order/axes.hpp"
 #include "stats/order/folds.hpp"
 #include "stats/order/head.hpp"
-#include "stats/order/head_searches.hpp"
 #include "stats/order/neighbours.hpp"
 #include "stats/order/stretches.hpp"
 
@@ -69,7 +68,6 @@ class OrderCounts {
   // The folds and the head number the values from the origin, and the others from the run's start.
   Folds folds;
   Head head;
-  HeadSearches searches{head};
   std::deque<AxisCounts> axes;
   Stretches stretches;
   // These, and the fine scales of stretches, have seen the first `scanned` values from the origin.

@@ -1,5 +1,5 @@
 // The GPU's passes over a chunk of scores, which starts at a window and has whole windows. They are
-// launched by gpu_order.hip, and none needs shared memory.
+// launched by gpu_order.hip.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 
 #include "stats/order/device_team.hpp"
 #include "stats/order/gpu_order.hpp"
+#include "stats/order/odd_lanes.hpp"
 
 namespace randassay::stats {
 namespace {  // NOLINT(cert-dcl59-cpp): one file includes this.
@@ -75,6 +76,56 @@ __global__ void mark_groups(const ScoreGroup* groups, uint64_t count, TailCuts c
       bits |= (cuts.has(mark, add_score(group, k, 0)) ? 1U : 0U) << k;
     marks[mark * count + thread_number()] = bits;
   }
+}
+
+// Adds two words to a binary digit of 32 counters, and returns the carries.
+__device__ inline unsigned add_to_digit(unsigned& digit, unsigned a, unsigned b) {
+  const unsigned carries = (a & b) | (digit & (a ^ b));
+  digit ^= a ^ b;
+  return carries;
+}
+
+// Writes the CountedLanes of each mark's first `words` words, with a block for each period and
+// mark. The words are read as rows of as many as the period, so each bit of a column has one lane.
+__global__ void __launch_bounds__(kThreads)
+    count_lanes_of_marks(const unsigned* marks, unsigned words, std::uint16_t* counts) {
+  constexpr int kRows = 8;
+  constexpr int kDigits = 9;
+  static_assert(tried_in(Head::kMarked) / 32 / CountedLanes::kShortest + 1 < 1 << kDigits);
+  const unsigned period = CountedLanes::kShortest + blockIdx.x % CountedLanes::kPeriods;
+  const int mark = static_cast<int>(blockIdx.x / CountedLanes::kPeriods);
+  const unsigned* bits = marks + mark * (Head::kMarked / 32);
+  auto* lanes = device::shared_memory<unsigned>();
+  for (unsigned lane = threadIdx.x; lane < period; lane += kThreads) lanes[lane] = 0;
+  __syncthreads();
+  for (unsigned column = threadIdx.x; column < period; column += kThreads) {
+    unsigned digits[kDigits] = {};
+    for (unsigned at = column; at < words; at += kRows * period) {
+      unsigned added[kRows];
+      RANDASSAY_UNROLL
+      for (int row = 0; row < kRows; ++row)
+        added[row] = at + row * period < words ? bits[at + row * period] : 0;
+      // Each digit halves the words that are left to add, down to one.
+      RANDASSAY_UNROLL
+      for (int k = 0; k < kDigits; ++k) {
+        RANDASSAY_UNROLL
+        for (int i = 0; i < kRows >> (k + 1); ++i)
+          added[i] = add_to_digit(digits[k], added[2 * i], added[2 * i + 1]);
+        if (kRows >> k <= 1) added[0] = add_to_digit(digits[k], added[0], 0);
+      }
+    }
+    unsigned lane = 32 * column % period;
+    RANDASSAY_UNROLL
+    for (int bit = 0; bit < 32; ++bit, lane = lane + 1 == period ? 0 : lane + 1) {
+      unsigned count = 0;
+      RANDASSAY_UNROLL
+      for (int k = 0; k < kDigits; ++k) count |= (digits[k] >> bit & 1) << k;
+      atomicAdd(&lanes[lane], count);
+    }
+  }
+  __syncthreads();
+  for (unsigned lane = threadIdx.x; lane < period; lane += kThreads)
+    counts[CountedLanes::start_of(period, mark) + lane] = lanes[lane];
 }
 
 __device__ inline void add_run(const RunTable& table, uint64_t index, const ScoreSums& sums) {

@@ -57,8 +57,7 @@ GpuSketch::GpuSketch(Sketch& sketch)
     : sketch_(sketch),
       multiprocessors_(device::properties().multiprocessors),
       workers_(worker_count(plan().order.threads)),
-      // The others take the chunks' tasks. Both at once would exceed a stated number of threads.
-      order_(multiprocessors_, plan().order.threads == 0 ? workers_ * 7 / 8 : 0) {
+      order_(multiprocessors_) {
   device::set(state_.reserve(1), 0, offsetof(State, discarded));
   device::copy(state()->scores, plan().scores.data(), plan().scores.size());
   if (plan().anchors) anchors_.reserve(kMaxAnchors);

@@ -13,6 +13,7 @@
 #include "stats/checks/plan.hpp"
 #include "stats/order/autocorrelation.hpp"
 #include "stats/order/lane_counts.hpp"
+#include "stats/order/odd_lanes.hpp"
 #include "stats/order/tail_bits.hpp"
 #include "stats/sketch/cpu_sketch.hpp"
 #include "stats/sketch/gpu_sketch.hpp"
@@ -308,6 +309,41 @@ TEST(OrderCounts, AreTheSameOnTheGpu) {
   }
 }
 
+// It compares one lane of each period that count() hands over with the scores.
+void expect_each_period_once(Scores scores, const std::function<void(const LaneHandler&)>& count) {
+  std::mutex mutex;
+  std::vector<int> times(kLongestPeriod + 1);
+  count([&](const LaneCounts& lanes) {
+    const size_t period = lanes[0].size();
+    const size_t lane = period * 5 / 7;
+    bool is_right = true;
+    for (int mark = 0; mark < kTailMarks; ++mark) {
+      int due = 0;
+      for (size_t i = lane; i < scores.size(); i += period) due += kCuts.has(mark, scores[i]);
+      is_right = is_right && lanes[mark][lane] == due;
+    }
+    const std::scoped_lock lock(mutex);
+    times[period] += is_right ? 1 : 100;
+  });
+  EXPECT_THAT(std::span(times).subspan(2), testing::Each(1));
+}
+
+TEST(Lanes, OfEveryPeriodAreCountedOnTheGpu) {
+  SKIP_WITHOUT_GPU();
+  // In the second, every counter is as high as it can be.
+  for (const auto& scores : {random_scores(Head::kMarked + kWindow),
+                             std::vector<std::int8_t>(Head::kMarked, kLargestScore)}) {
+    Sketch sketch(plan_for_scores({kCuts}), 1);
+    GpuSketch gpu(sketch);
+    gpu.add(0, Buffer<std::int8_t>(scores));
+    gpu.collect();
+    const CountedLanes counted{sketch.order()->head.lane_counts()};
+    ASSERT_EQ(counted.counts.size(), CountedLanes::kSize);
+    expect_each_period_once(Scores(scores).first(tried_in(Head::kMarked)),
+                            [&](const LaneHandler& handle) { counted.hand_over(2, handle); });
+  }
+}
+
 TEST(OrderCounts, FoldTheLargestScoresWithoutOverflowOnTheGpu) {
   SKIP_WITHOUT_GPU();
   Buffer<std::int8_t> scores(size_t{3} << 29);
@@ -332,21 +368,9 @@ TEST(Lanes, OfEveryPeriodAreCountedOnce) {
   head.add(0, scores);
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
-    std::mutex mutex;
-    std::vector<int> times(kLongestPeriod + 1);
-    count_lanes_up_to(head, scores.size(), kLongestPeriod, 2, [&](const LaneCounts& lanes) {
-      const size_t period = lanes[0].size();
-      const size_t lane = period * 5 / 7;
-      bool is_right = true;
-      for (int mark = 0; mark < kTailMarks; ++mark) {
-        int count = 0;
-        for (size_t i = lane; i < scores.size(); i += period) count += kCuts.has(mark, scores[i]);
-        is_right = is_right && lanes[mark][lane] == count;
-      }
-      const std::scoped_lock lock(mutex);
-      times[period] += is_right ? 1 : 100;
+    expect_each_period_once(scores, [&](const LaneHandler& handle) {
+      count_lanes_up_to(head, scores.size(), kLongestPeriod, 2, handle);
     });
-    EXPECT_THAT(std::span(times).subspan(2), testing::Each(1));
   }
   hwy::SetSupportedTargetsForTest(0);
 }
@@ -367,24 +391,6 @@ TEST(TailBits, AreFoldedWhereEitherIsSet) {
     }
   }
   hwy::SetSupportedTargetsForTest(0);
-}
-
-TEST(HeadSearches, FindTheSameAhead) {
-  std::vector<std::int8_t> scores = random_scores(Head::kMarked);
-  for (size_t i = 3; i < scores.size(); i += size_t{997} * 20) scores[i] = kLargestScore;
-  Head head(kCuts);
-  head.add(0, scores);
-  const HeadSearches late(head);
-  HeadSearches ahead(head);
-  ahead.start_ahead(4);
-  const OddLanes lanes = ahead.odd_lanes(scores.size(), 1);
-  EXPECT_THAT(lanes, testing::Contains(testing::SizeIs(997)));
-  EXPECT_TRUE(
-      std::ranges::equal(lanes, late.odd_lanes(scores.size(), 1),
-                         [](const auto& a, const auto& b) { return saved(a) == saved(b); }));
-  const Tuples tuples[] = {ahead.tuples(true, 1), late.tuples(true, 1)};
-  EXPECT_EQ(tuples[0].planes.strength, tuples[1].planes.strength);
-  EXPECT_EQ(tuples[0].battery.at(0).log_p, tuples[1].battery.at(0).log_p);
 }
 
 TEST(Autocorrelation, IsTheSumOfProducts) {

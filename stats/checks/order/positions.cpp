@@ -207,7 +207,7 @@ class Families {
     if (!of_head_.varies()) return;
     const uint64_t size = head_size(evidence_);
     if (!only_) {
-      for (const std::vector<ScoreSums>& lanes : order_.searches.odd_lanes(size, workers_))
+      for (const std::vector<ScoreSums>& lanes : find_odd_lanes(order_.head, size, workers_))
         add_lanes_of_head(lanes);
     } else if (only_->period && *only_->period <= longest_period(evidence_)) {
       add_lanes_of_head(sum_lanes(order_.head, size, static_cast<unsigned>(*only_->period)));

@@ -79,8 +79,8 @@ Check describe(const Parity& parity) {
 class Searches {
  public:
   explicit Searches(const Evidence& evidence)
-      : tuples_(evidence.sketch().order()->searches.tuples(is_worth_battery(evidence),
-                                                           workers_for(evidence))),
+      : tuples_(search_tuples(evidence.sketch().order()->head.scores(), is_worth_battery(evidence),
+                              workers_for(evidence))),
         found_{describe(tuples_.planes, values()), describe(tuples_.parity),
                describe(tuples_.battery, values())} {}
 
