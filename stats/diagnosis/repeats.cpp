@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include <randassay/detail/wording.hpp>
+
 #include "report/wording.hpp"
 #include "stats/diagnosis/retrial.hpp"
 
@@ -87,10 +89,11 @@ void explain_scattered_copies(Retrial& retrial) {
   const double copies = inflation_of_counts(evidence);
   const double agreement = (copies - 1) / (evidence.n() * surplus / pairs);
   if (!(copies > 1.2 && agreement > 0.6 && agreement < 1.6)) return;
+  const double unit = std::pow(10, std::floor(std::log10(copies)) - 1);  // For two digits.
   findings.explain(
       {.kind = "repeat",
-       .text = fmt::format(
-           "Values come again, in no fixed order: each is there about {:.2g} times.", copies),
+       .text = fmt::format("Values come again, in no fixed order: each is there about {} times.",
+                           detail::about(std::round(copies / unit) * unit)),
        .estimates = {{"copies", copies, copies / 4, 1}},
        .title = "values that come again",
        .origin = "Draws that are reused in another order usually do this: reversed, transposed, "

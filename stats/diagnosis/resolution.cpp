@@ -1,5 +1,4 @@
-// The cause `resolution`: the right law, from a uniform of too few bits, or rounded to few
-// decimals.
+// The cause `resolution`: the right law, from a uniform of too few bits.
 //
 // A null that allows for few bits also passes other small faults. So this cause needs a sign of
 // its own first: a grid in the CDF, values that are each 2^-b of all, the end that Box and Muller's
@@ -95,53 +94,7 @@ int dead_low_bits(const Evidence& evidence) {
   return bits;
 }
 
-// The decimal places that all of a sorted sample have, if its type could hold more.
-std::optional<int> decimals_of(std::vector<double> sample, const Format& format) {
-  constexpr std::size_t kFewestValues = 10;
-  sample.erase(std::ranges::unique(sample).begin(), sample.end());
-  if (sample.size() < kFewestValues) return std::nullopt;
-  const double spacing = format.spacing(std::max(-sample.front(), sample.back()));
-  double scale = 1;
-  for (int decimals = 0; 8 * spacing * scale < 1; ++decimals, scale *= 10) {
-    const auto fits = [&](double x) {
-      return std::abs(std::round(x * scale) / scale - x) <= format.spacing(std::abs(x));
-    };
-    if (!std::ranges::all_of(sample, fits)) continue;
-    // A binary fraction has so many decimals too, but the last is always 0 or 5.
-    const auto is_binary = [&](double x) { return std::fmod(std::round(x * scale), 5) == 0; };
-    if (std::ranges::all_of(sample, is_binary)) break;
-    return decimals;
-  }
-  return std::nullopt;
-}
-
 }  // namespace
-
-bool explain_decimals(Retrial& retrial) {
-  const Evidence& evidence = retrial.evidence();
-  if (evidence.bins().law().discrete()) return false;
-  const std::optional<int> decimals = decimals_of(retrial.sample(), evidence.bins().format());
-  if (!decimals) return false;
-  const double half_step = std::pow(10.0, -*decimals) / 2;
-  // Text has few decimals by its nature, and the null allows for them.
-  if (evidence.null().allowance().rounding_at(retrial.sample().back()) > 0) return false;
-  const Hypothesis hypothesis{
-      .cause = {.kind = "resolution",
-                .text = *decimals == 0
-                            ? std::string("The values have been rounded to whole numbers.")
-                            : fmt::format("The values have been rounded to multiples of {:g}.",
-                                          2 * half_step),
-                .estimates = {{"decimals", static_cast<double>(*decimals)}},
-                .title = "values that have been rounded",
-                .origin = "A call of round() usually does this, or values that were printed and "
-                          "read back into an array.",
-                .advice = "Audit the values before they are rounded, or give the text file itself: "
-                          "its decimals are allowed for."},
-      .rounding = half_step,
-      .symptoms = {"resolution", "low_bits", "collisions"}};
-  retrial.assume(hypothesis);
-  return true;
-}
 
 bool explain_lattice(Retrial& retrial) {
   const Evidence& evidence = retrial.evidence();

@@ -14,6 +14,8 @@ const double kLogEase = std::log(1e-3);
 
 bool has(const Names& names, std::string_view name) { return std::ranges::count(names, name) != 0; }
 
+bool is_set(const Rounding& rounding) { return rounding.absolute > 0 || rounding.relative > 0; }
+
 }  // namespace
 
 // The evidence under one hypothesis. Each check is run when it is first asked for.
@@ -42,9 +44,12 @@ class Retrial::Trial {
     Allowance allowance = first.allowance();
     const std::optional<int> bits =
         hypothesis.resolution ? hypothesis.resolution : retrial.resolution_;
-    const double rounding = std::max(hypothesis.rounding, retrial.rounding_);
-    if (!bins_ && !bits && rounding == 0) return std::nullopt;
-    allowance.absolute_rounding = std::max(allowance.absolute_rounding, rounding);
+    const Rounding rounding = is_set(hypothesis.rounding) ? hypothesis.rounding : retrial.rounding_;
+    if (!bins_ && !bits && !is_set(rounding)) return std::nullopt;
+    if (is_set(rounding)) {
+      allowance.absolute_rounding = rounding.absolute;
+      allowance.relative_rounding = rounding.relative;
+    }
     if (bits) allowance.resolution = bits;
     // A sampler of few bits is of no sound make.
     const bool by_make = first.make() != nullptr && !bits;
@@ -101,7 +106,7 @@ void Retrial::accept(const Hypothesis& hypothesis, const Trial& trial) {
   });
   findings_.explain(hypothesis.cause, hypothesis.symptoms + cleared);
   if (hypothesis.resolution) resolution_ = hypothesis.resolution;
-  rounding_ = std::max(rounding_, hypothesis.rounding);
+  if (is_set(hypothesis.rounding)) rounding_ = hypothesis.rounding;
   set_aside(hypothesis.removed, hypothesis.symptoms);
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "sources/source.hpp"
 #include "stats/diagnosis/diagnose.hpp"
 #include "stats/diagnosis/findings.hpp"
 
@@ -22,7 +23,7 @@ struct Hypothesis {
   std::optional<Distribution> law = {};
   std::vector<Removal> removed = {};
   std::optional<int> resolution = {};
-  double rounding = 0;  // Half the step to which the values were rounded after they were drawn.
+  Rounding rounding = {};  // What the values met after they were drawn.
   // Checks that it explains by its nature, and that cannot be run again without those values.
   Names symptoms = {};
   // For a law: its deviance from the values, and what its freedom adds to that when laws compete.
@@ -70,7 +71,7 @@ class Retrial {
   Names waived_;
   // What earlier causes have found.
   std::optional<int> resolution_;
-  double rounding_ = 0;
+  Rounding rounding_;
   mutable std::optional<std::vector<double>> sample_;
 };
 

@@ -1,6 +1,8 @@
 // Faults of each kind that a diagnosis names, and some of no such kind, at any size.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -191,7 +193,19 @@ inline std::vector<Fault> faults_of_the_law() {
          return Planted{
              changed(draw.of(law),
                      [&](double x, std::size_t) { return std::round(x * scale) / scale; }),
-             "decimals", decimals};
+             "step", 1 / scale};
+       }},
+      {"Digits",
+       "resolution",
+       {"normal", "uniform", "exponential", "lognormal", "cauchy"},
+       1e-8,
+       0.01,
+       [](const Drawer& draw, D law, double size) {
+         const auto digits = static_cast<int>(std::lround(-std::log10(size)));
+         const auto printed = [&](double x, std::size_t) {
+           return std::stod(fmt::format("{:.{}g}", x, digits));
+         };
+         return Planted{changed(draw.of(law), printed), "digits", static_cast<double>(digits)};
        }},
       {"CutTail",
        "cut_tail",
