@@ -66,12 +66,11 @@ class Sample {
 // The allowance is a whole step, since the values may have been rounded down.
 bool explain_decimals(Retrial& retrial) {
   const Evidence& evidence = retrial.evidence();
+  if (evidence.bins().law().discrete()) return false;
   const Sample sample(retrial.sample(), evidence.bins().format());
   // Text has few digits by its nature, and the null allows for them.
-  if (evidence.bins().law().discrete() || !sample.is_enough() ||
-      evidence.null().allowance().rounding_at(sample.largest()) > 0) {
+  if (!sample.is_enough() || evidence.null().allowance().rounding_at(sample.largest()) > 0)
     return false;
-  }
   const std::optional<double> step = sample.step();
   const std::optional<int> digits = sample.digits();
   // A binary fraction is a decimal too, but its cause is too few bits.

@@ -155,8 +155,11 @@ void correlate(float* re, float* im, std::size_t size, std::complex<double> w,
   const auto correlate_part = [&](std::size_t k) HWY_ATTR {  // NOLINT(misc-no-recursion)
     correlate(parts[k].re, parts[k].im, quarter, moduli[k]);
   };
-  if (workers > 1) for_each_task(4, workers, correlate_part);
-  for (int k = 0; k < 4 && workers == 1; ++k) correlate_part(k);
+  if (workers > 1) {
+    for_each_task(4, workers, correlate_part);
+  } else {
+    for (int k = 0; k < 4; ++k) correlate_part(k);
+  }
   for_each_vector(quarter, parts, [&](auto& z) HWY_ATTR {
     restore(z[0], z[1], first_turn);
     restore(z[2], z[3], second_turn);

@@ -24,18 +24,6 @@ std::span<T> room_in(std::vector<T>& items, std::uint64_t first, std::uint64_t e
   return std::span(items).subspan(first, end - first);
 }
 
-// Items that come in order are written once, and not zeroed first.
-template <class T>
-void overwrite(std::vector<T>& items, std::size_t first, std::span<const T> with,
-               std::size_t most) {
-  if (first == items.size()) {
-    if (first + with.size() > most / 64) items.reserve(most);
-    items.insert(items.end(), with.begin(), with.end());
-  } else {
-    std::ranges::copy(with, room_in(items, first, first + with.size(), most).begin());
-  }
-}
-
 // Sets the bits that `from` has, `shift` bits further on, as far as there is room.
 template <class Byte>
 void merge_bits(std::vector<Byte>& to, std::size_t most, std::string_view from,
@@ -66,11 +54,12 @@ void Head::add(std::uint64_t first, Scores scores) {
 }
 
 void Head::set_scores(std::uint64_t first, Scores scores) {
-  overwrite(scores_, first, scores, kScores);
+  std::ranges::copy(scores, room_in(scores_, first, first + scores.size(), kScores).begin());
 }
 
 void Head::set_marks(int mark, std::uint64_t first, std::span<const std::uint8_t> bits) {
-  overwrite(marks_[mark], first / 8, bits, kMarked / 8);
+  const std::uint64_t byte = first / 8;
+  std::ranges::copy(bits, room_in(marks_[mark], byte, byte + bits.size(), kMarked / 8).begin());
 }
 
 void Head::merge(Loader& loader, std::uint64_t shift) {

@@ -190,7 +190,8 @@ std::size_t shortest_row(unsigned period) {
 }
 
 // A greedy cover. Longer rows serve more periods, but their counts take longer to read.
-std::vector<Pass> plan_passes(unsigned longest, std::size_t widest) {
+std::vector<Pass> plan_passes(unsigned longest, std::size_t bits) {
+  const std::size_t widest = std::min(8 * kLongestRow, bits / 160);
   std::vector<bool> served(longest + 1);
   const auto find_unserved_divisors = [&](Pass& pass, unsigned least) {
     const auto columns = static_cast<unsigned>(pass.columns);
@@ -325,12 +326,7 @@ void CountedLanes::hand_over(unsigned workers, const LaneHandler& handle) const 
 // Each period up to half the longest is served by the last of its doublings.
 void count_lanes_up_to(const Head& head, std::size_t size, unsigned longest, unsigned workers,
                        const LaneHandler& handle) {
-  const std::size_t widest = size / 160;
-  if (longest < kLongestPeriod || widest < 8 * kLongestRow)
-    return share_out(head, size, plan_passes(longest, std::min(widest, 8 * kLongestRow)), true,
-                     workers, handle);
-  static const std::vector<Pass> kOfLongHead = plan_passes(kLongestPeriod, 8 * kLongestRow);
-  share_out(head, size, kOfLongHead, true, workers, handle);
+  share_out(head, size, plan_passes(longest, size), true, workers, handle);
 }
 
 }  // namespace randassay::stats

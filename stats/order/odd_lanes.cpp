@@ -68,7 +68,8 @@ class Ranking {
       const double tails = share(kInLowerTail) + share(kInUpperTail);
       const double far = share(kInFarTail);
       level_ = {share(kInUpperTail) - share(kInLowerTail), tails, -1, 1};
-      square_ = {tails + kFarWeight * far, tails + 15 * far, 0, 1 + kFarWeight};
+      constexpr int kLargest = 1 + kFarWeight;
+      square_ = {tails + kFarWeight * far, tails + (kLargest * kLargest - 1) * far, 0, kLargest};
     });
   }
 

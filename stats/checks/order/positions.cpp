@@ -37,8 +37,11 @@ Extremes extremes_of(std::span<const ScoreSums> sums, uint64_t from, uint64_t to
   };
   for (auto next = sums.begin() + from, stop = sums.begin() + to; next != stop;
        next = std::find_if_not(next + 1, stop, breaks_no_record)) {
-    if (with_bunches) found.offer(*next, next - sums.begin(), size);
-    if (!with_bunches) found.offer(*next, next - sums.begin());
+    if (with_bunches) {
+      found.offer(*next, next - sums.begin(), size);
+    } else {
+      found.offer(*next, next - sums.begin());
+    }
   }
   return found;
 }
